@@ -12,6 +12,9 @@ from gymnasium.spaces import Box, Space
 from lightning.pytorch import LightningModule
 from torch import Tensor, nn
 
+from rlx.agents.descent import Descent, Objective
+from rlx.agents.optimizer import OptimizerOptions
+from rlx.agents.tape import Tape, can_tape
 from rlx.clock import Clock
 from rlx.networks import Encoder
 from rlx.quantities import Count, Fraction, Natural, Positive
@@ -102,6 +105,22 @@ class Agent(LightningModule, ABC):
     def schedules(self, clock: Clock) -> dict[str, float]:
         """The present value of each scheduled setting, for the logs."""
         return {}
+
+    def descent(
+        self,
+        objective: Objective,
+        parameters: Iterable[nn.Parameter],
+        lr: float,
+        options: OptimizerOptions,
+    ) -> Descent:
+        """A step of `optimizer` on `objective`. Make it once all layers are in place."""
+        return Descent(objective, parameters, lr, self.optimizer, options, can_tape(self))
+
+    def on_arrays(self, function: Callable[[Tensor], Tensor]) -> Callable[[np.ndarray], np.ndarray]:
+        """`function` as acting needs it: from NumPy to NumPy, with no gradients."""
+        function = torch.no_grad(function)
+        fast, device = Tape(function) if can_tape(self) else function, self.device
+        return lambda array: fast(torch.from_numpy(array).to(device)).cpu().numpy().copy()
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         return self.optimizer

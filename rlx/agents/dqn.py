@@ -1,8 +1,7 @@
 """Deep Q-learning. Every variant is an option of this one module."""
 
-import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -15,9 +14,9 @@ from rlx.agents.augment import Augment, AugmentOptions
 from rlx.agents.optimizer import OptimizerOptions
 from rlx.agents.target import TargetNetwork, TargetOptions
 from rlx.clock import Clock, Schedule
-from rlx.errors import Diverged, RlxError
+from rlx.errors import RlxError
 from rlx.networks.q_network import QNetwork
-from rlx.networks.return_scale import ReturnScale
+from rlx.networks.return_scale import return_scale
 from rlx.networks.views import acting_view
 from rlx.quantities import Count, Positive
 
@@ -59,27 +58,32 @@ class DQN(Agent):
         self.network: QNetwork = QNetwork(
             task.make_encoder(), self.actions, options.quantiles, options.dueling, options.noisy
         )
-        if options.return_scale:  # inside the network, whose weights mean nothing without it
-            self.network.return_scale = ReturnScale(options.return_scale)
+        self.network.return_scale = return_scale(options.return_scale)
         self.to(task.device)
         self.target = TargetNetwork(self.network, options.target)
         self.optimizer = options.optimizer.build(self.network.parameters(), options.lr)
         self.augment = Augment(options.augment, task)
-        # Bound methods, so that Lightning does not count the views as layers of the module.
-        self._greedy = acting_view(self.network, noise=False).forward
-        self._exploring = acting_view(self.network, noise=True).forward
+        self.descend = self.descent(
+            self.objective, self.network.parameters(), options.lr, options.optimizer
+        )
+        greedy, noisy = (acting_view(self.network, noise=noise) for noise in (False, True))
+        self._greedy = greedy.forward  # a method, so that Lightning does not count it as a layer
+        self._values = self.on_arrays(lambda states: greedy(states).mean(2))
+        self._noisy_values = self.on_arrays(lambda states: noisy(states).mean(2))
 
     def training_step(self, turn: Turn) -> None:
         for batch in turn.batches:
             self.target.follow(turn.clock)
-            losses, errors = self.losses(self.augment(batch))
-            loss = (losses if batch.weights is None else losses * batch.weights).mean()
-            if not math.isfinite(value := loss.item()):
-                raise Diverged(f"The loss became {value} at step {turn.clock.steps:,}.")
-            self.options.optimizer.descend(self.optimizer, loss, self._lr(turn.clock))
-            if batch.prioritise is not None:
-                batch.prioritise(errors.mean(1).abs())
-            self.record(loss=value)
+            states, actions, returns, discounts, weights, prioritise = self.augment(batch)
+            returns = self.network.return_scale(returns)
+            loss, (errors,) = self.descend(turn.clock, states, actions, returns, discounts, weights)
+            if prioritise is not None:
+                prioritise(errors.mean(1).abs())
+            self.record(loss=loss)
+
+    def objective(self, *tensors: Any) -> tuple[Tensor, Tensor]:
+        losses, errors = self.losses(batch := Batch(*tensors))
+        return (losses if batch.weights is None else losses * batch.weights).mean(), errors
 
     def losses(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Each sample's loss [batch] and temporal-difference errors [batch, quantiles]."""
@@ -87,8 +91,6 @@ class DQN(Agent):
         states, next_states = batch.states.chunk(2)
         with torch.no_grad():
             returns = batch.returns
-            if options.return_scale:
-                returns = self.network.return_scale(returns)
             if munchausen.alpha:
                 values, next_values = self.target(batch.states, self.bf16).chunk(2)
                 returns = returns + dqn_loss.munchausen_bonus(values, batch.actions, munchausen)
@@ -105,10 +107,8 @@ class DQN(Agent):
         predicted = dqn_loss.pick(self.network(states, self.bf16), batch.actions)
         return dqn_loss.td_loss(predicted, target, options.loss), target - predicted.detach()
 
-    @torch.inference_mode()
-    def action_values(self, observations: np.ndarray, *, noise: bool = False) -> np.ndarray:
-        network = self._exploring if noise else self._greedy
-        return network(torch.from_numpy(observations).to(self.device)).mean(2).cpu().numpy()
+    def action_values(self, observations: np.ndarray) -> np.ndarray:
+        return self._values(observations)
 
     def act(self, observations: np.ndarray) -> np.ndarray:
         return self.action_values(observations).argmax(1)
@@ -119,7 +119,7 @@ class DQN(Agent):
         actions = (choice * self.actions).astype(np.int64)
         greedy = chance >= self.options.epsilon(clock)
         if greedy.any():
-            np.copyto(actions, self.action_values(observations, noise=True).argmax(1), where=greedy)
+            np.copyto(actions, self._noisy_values(observations).argmax(1), where=greedy)
         return actions
 
     def adopt(self, weights: dict[str, Tensor]) -> None:
@@ -127,7 +127,4 @@ class DQN(Agent):
         self.target.network.load_state_dict(weights)
 
     def schedules(self, clock: Clock) -> dict[str, float]:
-        return {"epsilon": self.options.epsilon(clock), "lr": self._lr(clock)}
-
-    def _lr(self, clock: Clock) -> float:
-        return self.options.lr * self.options.optimizer.lr_share(clock.progress)
+        return {"epsilon": self.options.epsilon(clock), "lr": self.descend.lr(clock)}

@@ -16,19 +16,18 @@ class LeanAdam(torch.optim.AdamW):
 
     def __init__(self, parameters: Iterable[nn.Parameter], lr: float, weight_decay: float) -> None:
         super().__init__(parameters, lr, weight_decay=weight_decay, fused=True)
+        self._one = torch.ones((), device=self.param_groups[0]["params"][0].device)
 
-    def lean_step(self) -> None:
-        (group,) = self.param_groups
-        parameters = group["params"]
-        gradients = [parameter.grad for parameter in parameters]
-        if len(self.state) < len(parameters) or any(gradient is None for gradient in gradients):
-            self.step()
-            return
+    def lean_step(self, parameters: list[nn.Parameter], gradients: list[Tensor]) -> None:
         states = [self.state[parameter] for parameter in parameters]
+        if not all(states):
+            plain_step(self, parameters, gradients)
+            return
+        (group,) = self.param_groups
         steps = [state["step"] for state in states]
-        torch._foreach_add_(steps, 1)
+        torch._foreach_add_(steps, [self._one] * len(steps))
         torch._fused_adamw_(
-            parameters,
+            parameters,  # type: ignore[arg-type]
             gradients,
             [state["exp_avg"] for state in states],
             [state["exp_avg_sq"] for state in states],
@@ -42,6 +41,15 @@ class LeanAdam(torch.optim.AdamW):
             amsgrad=False,
             maximize=False,
         )
+
+
+def plain_step(
+    optimizer: torch.optim.Optimizer, parameters: list[nn.Parameter], gradients: list[Tensor]
+) -> None:
+    for parameter, gradient in zip(parameters, gradients, strict=True):
+        parameter.grad = gradient
+    optimizer.step()
+    optimizer.zero_grad()
 
 
 @dataclass(frozen=True)
@@ -62,25 +70,12 @@ class OptimizerOptions:
     def lr_share(self, progress: float) -> float:
         return 1 - (1 - self.final_lr) * progress
 
-    def descend(self, optimizer: torch.optim.Optimizer, loss: Tensor, lr: float) -> None:
-        """Take one gradient step on `loss`."""
-        (group,) = optimizer.param_groups
-        group["lr"] = lr
-        loss.backward()
+    def clip(self, gradients: list[Tensor]) -> None:
+        """In place. `clip_grad_norm_` costs four times as much on a small network."""
         if self.clip_value is not None:
-            nn.utils.clip_grad_value_(group["params"], self.clip_value, foreach=True)
+            torch._foreach_clamp_min_(gradients, -self.clip_value)
+            torch._foreach_clamp_max_(gradients, self.clip_value)
         if self.clip_norm is not None:
-            _clip_norm([p.grad for p in group["params"] if p.grad is not None], self.clip_norm)
-        if isinstance(optimizer, LeanAdam):
-            optimizer.lean_step()
-        else:
-            optimizer.step()
-        for parameter in group["params"]:  # `zero_grad` without its profiling overhead
-            parameter.grad = None
-
-
-def _clip_norm(gradients: list[Tensor], limit: float) -> None:
-    """`clip_grad_norm_` at a quarter of its cost on a small network."""
-    norm = torch.linalg.vector_norm(torch.stack(torch._foreach_norm(gradients))).item()
-    if norm > limit:
-        torch._foreach_mul_(gradients, limit / norm)
+            norm = torch.linalg.vector_norm(torch.stack(torch._foreach_norm(gradients))).item()
+            if norm > self.clip_norm:
+                torch._foreach_mul_(gradients, self.clip_norm / norm)

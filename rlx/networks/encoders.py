@@ -19,8 +19,10 @@ class Encoder(nn.Module):
 
     features: int
 
-    def in_bf16(self, observations: Tensor) -> Tensor:
-        """The features, computed in bfloat16. Heads stay in float32: values need the digits."""
+    def encode(self, observations: Tensor, bf16: bool) -> Tensor:
+        """The features, in float32 however they were computed: values need the digits."""
+        if not bf16:
+            return self(observations)
         with torch.autocast(observations.device.type, torch.bfloat16, cache_enabled=False):
             return self(observations).float()
 

@@ -4,13 +4,12 @@ from torch import Tensor, nn
 
 from rlx.networks.encoders import Encoder
 from rlx.networks.noisy import NoisyLinear
-from rlx.networks.return_scale import ReturnScale
 
 
 class QNetwork(nn.Module):
     """Observations -> [batch, actions, quantiles]. One quantile is an ordinary Q-value."""
 
-    return_scale: ReturnScale
+    return_scale: nn.Module
 
     def __init__(
         self, encoder: Encoder, actions: int, quantiles: int, dueling: bool, noisy: bool = False
@@ -24,8 +23,7 @@ class QNetwork(nn.Module):
         self.head = NoisyLinear(head) if noisy else head
 
     def forward(self, observations: Tensor, bf16: bool = False) -> Tensor:
-        features = self.encoder.in_bf16(observations) if bf16 else self.encoder(observations)
-        outputs = self.head(features).view(-1, *self.outputs)
+        outputs = self.head(self.encoder.encode(observations, bf16)).view(-1, *self.outputs)
         if not self.dueling:
             return outputs
         value, advantages = outputs.split_with_sizes((1, self.outputs[0] - 1), dim=1)

@@ -25,3 +25,8 @@ class ReturnScale(nn.Module):
         if not self.factor and returns.any():
             self.factor.fill_(self.size / returns.cpu().double().square().mean().sqrt().item())
         return returns * self.factor
+
+
+def return_scale(scale: float | None) -> nn.Module:
+    """It belongs inside a network, whose weights mean nothing without it. None scales nothing."""
+    return nn.Identity() if scale is None else ReturnScale(scale)

@@ -24,11 +24,13 @@ def test_lean_adam_takes_the_steps_of_torchs_adamw(frozen_bias):
     slow = torch.optim.AdamW(plain.parameters(), 0.1, weight_decay=0.01)
     for step in range(1, 7):
         inputs = torch.randn(4, 5)
-        for network, optimizer, take in ((lean, fast, fast.lean_step), (plain, slow, slow.step)):
+        for network, optimizer in ((lean, fast), (plain, slow)):
             optimizer.param_groups[0]["lr"] = 0.1 / step
             optimizer.zero_grad()
             network(inputs).square().sum().backward()
-            take()
+        moving = [parameter for parameter in lean.parameters() if parameter.requires_grad]
+        fast.lean_step(moving, [parameter.grad for parameter in moving])
+        slow.step()
     torch.testing.assert_close(lean.state_dict(), plain.state_dict())
 
 

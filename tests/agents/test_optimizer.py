@@ -3,7 +3,9 @@ import math
 import pytest
 import torch
 
+from rlx.agents.descent import Descent
 from rlx.agents.optimizer import OptimizerOptions
+from tests.toys import clock_at
 
 
 def descend(name, steps=1, weight_decay=0, clip_norm=None, clip_value=None):
@@ -11,8 +13,9 @@ def descend(name, steps=1, weight_decay=0, clip_norm=None, clip_value=None):
     options = OptimizerOptions(name, 1, weight_decay, clip_norm, clip_value)
     weights = torch.nn.Parameter(torch.ones(2))
     optimizer = options.build([weights], lr=99)
+    step = Descent(lambda slope: (weights @ slope,), [weights], 0.1, optimizer, options, taped=True)
     for _ in range(steps):
-        options.descend(optimizer, weights @ torch.tensor([3.0, -4]), lr=0.1)
+        step(clock_at(), torch.tensor([3.0, -4]))
     return weights.tolist()
 
 

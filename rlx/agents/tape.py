@@ -1,0 +1,128 @@
+"""Records the kernels that a function of tensors launches, and then launches only those.
+
+With a small network, most of an update's time goes to Python, to modules, to autograd's
+bookkeeping and to allocation. A tape leaves all of that out, as a CUDA graph does on a GPU. The
+same kernels run on the same numbers, so the results are the same bit for bit.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+import torch
+from torch import Tensor, nn
+from torch._ops import OpOverload
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves, tree_map_only
+
+Result = TypeVar("Result")
+Inputs = tuple[Tensor | None, ...]
+
+
+def can_tape(agent: nn.Module) -> bool:
+    """A tape repeats no Python. A user's class may count or branch there, so it runs as written."""
+    packages = {type(module).__module__.partition(".")[0] for module in agent.modules()}
+    return packages <= {"rlx", "torch"} and all(p.is_cpu for p in agent.parameters())
+
+
+class Tape(Generic[Result]):
+    """Stands in for `function`. Each call overwrites the tensors that the last one returned.
+
+    The first call is recorded. Inputs of any other shape go to the function itself.
+    """
+
+    def __init__(self, function: Callable[..., Result]) -> None:
+        self.function = function
+        self._signature: list[Any] | None = None
+
+    def __call__(self, *inputs: Tensor | None) -> Result:
+        signature = [x if x is None else (x.shape, x.dtype) for x in inputs]
+        if self._signature is None:
+            return self._record(inputs, signature)
+        if signature != self._signature:
+            return self.function(*inputs)
+        with torch.inference_mode():
+            for own, given in zip(self._inputs, inputs, strict=True):
+                if own is not None and given is not None:
+                    own.copy_(given)
+            for kernel in self._kernels:
+                kernel()
+        return self._result
+
+    def _record(self, inputs: Inputs, signature: list[Any]) -> Result:
+        self._inputs: Inputs = tree_map_only(Tensor, torch.clone, inputs)
+        with _Recorder() as recorder:
+            result = self.function(*self._inputs)
+        self._result: Result = tree_map_only(Tensor, Tensor.detach, result)
+        self._kernels, self._signature = recorder.kernels, signature
+        return self._result
+
+
+class _Recorder(TorchDispatchMode):
+    """Every tensor keeps its memory for good, so a view needs making only once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.kernels: list[Callable[[], object]] = []
+
+    def __torch_dispatch__(
+        self, op: OpOverload, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        if _cannot_repeat(op):
+            raise TypeError(f"A tape cannot repeat {op}.")
+        result = op(*args, **kwargs)
+        # Aliases, since autograd copies a gradient to which something else holds a reference.
+        args, kwargs, kept = tree_map_only(Tensor, Tensor.detach, (args, kwargs, result))
+        outputs = tree_leaves(kept)
+        if op._schema.is_mutable:
+            self.kernels.append(functools.partial(op._op, *args, **kwargs))
+        elif not (_memory(outputs) & _memory(args) or "empty" in op.name()):
+            self.kernels.append(_writing_into(outputs, op, args, kwargs))
+        return result
+
+
+@functools.cache
+def _cannot_repeat(op: OpOverload) -> bool:
+    """Those that hand a value to Python, or whose shapes do not follow from their inputs'."""
+    return bool({torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape} & set(op.tags))
+
+
+def _memory(values: Any) -> set[int]:
+    return {x.untyped_storage().data_ptr() for x in tree_leaves(values) if isinstance(x, Tensor)}
+
+
+def _writing_into(
+    outputs: list[Tensor | None], op: OpOverload, args: Any, kwargs: Any
+) -> Callable[[], object]:
+    if (variant := _out_variant(op)) is not None:
+        names = [argument.name for argument in variant._schema.arguments if argument.is_out]
+        places = dict(zip(names, outputs, strict=True))
+        return functools.partial(variant._op, *args, **kwargs, **places)
+
+    def compute_and_copy() -> None:
+        fresh = op._op(*args, **kwargs)
+        for output, value in zip(
+            outputs, [fresh] if torch.is_tensor(fresh) else fresh, strict=True
+        ):
+            if output is not None:
+                output.copy_(value)
+
+    return compute_and_copy
+
+
+@functools.cache
+def _out_variant(op: OpOverload) -> OpOverload | None:
+    """The overload that takes the same arguments, and a place for each result."""
+    wanted = [(argument.name, argument.type) for argument in op._schema.arguments]
+    for name in op.overloadpacket.overloads():
+        variant = getattr(op.overloadpacket, name)
+        arguments = variant._schema.arguments
+        taken = [(argument.name, argument.type) for argument in arguments if not argument.is_out]
+        # A generated one only computes and copies, and cannot leave a result out.
+        if (
+            taken == wanted
+            and len(taken) < len(arguments)
+            and torch.Tag.generated not in variant.tags
+        ):
+            return variant
+    return None

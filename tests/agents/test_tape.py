@@ -1,0 +1,121 @@
+"""A taped agent against the same agent run as plain Python."""
+
+import functools
+from contextlib import nullcontext
+
+import numpy as np
+import pytest
+import torch
+from gymnasium.spaces import Box
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rlx.agents import agent as agent_module
+from rlx.agents.matmul import onednn_pays, through_onednn
+from rlx.agents.tape import Tape
+from rlx.networks import Encoder
+from rlx.training.feeder import Feeder
+from tests.toys import BATCH_NORM_CNN, Static, assemble, pictures
+
+NORMED_MLP = {
+    "_target_": "rlx.networks.Mlp",
+    "hidden": [6],
+    "layer_norm": True,
+    "standardise": True,
+}
+OPTIONS = {
+    "agent.double": st.booleans(),
+    "agent.dueling": st.booleans(),
+    "agent.noisy": st.booleans(),
+    "agent.prioritised": st.booleans(),
+    "agent.quantiles": st.sampled_from([1, 3]),
+    "agent.loss": st.sampled_from(["huber", "squared"]),
+    "agent.return_scale": st.sampled_from([None, 2]),
+    "agent.munchausen.alpha": st.sampled_from([0, 0.5]),
+    "agent.munchausen.temperature": st.sampled_from([0, 0.1]),
+    "agent.caution.share": st.sampled_from([0, 0.1]),
+    "agent.optimizer.name": st.sampled_from(["adam", "rmsprop"]),
+    "agent.optimizer.clip_norm": st.sampled_from([None, 0.1]),
+    "agent.target.every": st.just(2),
+    "precision": st.sampled_from(["fp32", "bf16"]),
+    "network": st.sampled_from([NORMED_MLP, BATCH_NORM_CNN]),
+}
+
+
+def train(parts, rounds=6):
+    feeder = Feeder(parts.replay, parts.chain, parts.agent, parts.clock)
+    parts.collector.start()
+    for _ in range(rounds):
+        for _ in range(8):
+            parts.collector.step(parts.agent.explore, parts.clock)
+        parts.agent.training_step(feeder.turn(1))
+    return parts.agent.state_dict(), parts.replay.ring.actions
+
+
+def assert_taping_changes_nothing(build):
+    taped = train(build())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(agent_module, "can_tape", lambda _: False)
+        torch.testing.assert_close(train(build()), taped, rtol=0, atol=0)
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.fixed_dictionaries(OPTIONS))
+def test_dqn_learns_the_same_bits_on_tape(changes):
+    env = functools.partial(Static, pictures(7, 7, 3))
+    assert_taping_changes_nothing(lambda: assemble(env, changes))
+
+
+def test_a_tape_runs_the_python_once_and_other_shapes_as_they_come():
+    shapes = []
+
+    def double(x):
+        shapes.append(len(x))
+        return x[1:] * 2
+
+    tape = Tape(double)
+    for size in (3, 3, 2, 3):
+        x = torch.rand(size)
+        assert tape(x).equal(x[1:] * 2)
+    assert shapes == [3, 2]
+
+
+def test_a_branch_on_a_value_is_refused_and_not_frozen():
+    with pytest.raises(TypeError, match="cannot repeat"):
+        Tape(lambda x: x if x.sum() > 0 else -x)(torch.ones(2))
+
+
+class Counting(Encoder):
+    features = 1
+
+    def __init__(self, space):
+        super().__init__()
+        self.calls = torch.nn.Buffer(torch.zeros(()))
+        self.unused = torch.nn.Parameter(torch.ones(1))
+
+    def forward(self, observations):
+        self.calls.fill_(self.calls.item() + 1)
+        return observations.flatten(1)[:, :1]
+
+
+def test_a_users_network_runs_as_written():
+    parts = assemble(Static, {"network": {"_target_": f"{__name__}.Counting"}})
+    weights, _ = train(parts)
+    assert weights["network.encoder.calls"] > 6 and weights["network.encoder.unused"] == 1
+
+
+def test_action_values_outlive_the_next_call():
+    agent = assemble(lambda: Static(Box(-1, 1, (4,)))).agent
+    first = agent.action_values(np.zeros((1, 1, 4), np.float32))
+    kept = first.copy()
+    assert (agent.action_values(np.ones((1, 1, 4), np.float32)) != kept).any()
+    assert (first == kept).all()
+
+
+def test_large_products_keep_full_precision():
+    left, right = torch.rand(2, 256, 256, generator=torch.Generator().manual_seed(0))
+    before = torch.backends.mkldnn.matmul.fp32_precision
+    with through_onednn() if onednn_pays(256, 2**16) else nullcontext():
+        product = left @ right
+    torch.testing.assert_close(product.double(), left.double() @ right.double(), rtol=2e-6, atol=0)
+    assert torch.backends.mkldnn.matmul.fp32_precision == before
