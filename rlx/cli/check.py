@@ -14,6 +14,7 @@ from rlx.config.settings import Settings, parse
 from rlx.envs.batch import ROW, EnvBatch
 from rlx.envs.live import LiveEnv
 from rlx.errors import RlxError
+from rlx.lazy_picture import drawn
 from rlx.preprocess import Observer
 from rlx.replay import Ring
 from rlx.replay.memory import available_memory, format_bytes
@@ -73,7 +74,7 @@ def _sample(envs: EnvBatch, seed: int) -> tuple[list[Any], np.ndarray | None]:
     envs.action_space.seed(seed)
     raw, game = [], None
     for _ in range(STEPS):
-        raw.append(envs.observe(ROW)[0])
+        raw.append(drawn(envs.observe(ROW)[0]))
         game = envs.render(0)
         outcome = envs.step(ROW, np.array([envs.action_space.sample()]))
         if outcome.terminated[0] or outcome.truncated[0]:

@@ -56,7 +56,7 @@ class EnvBatch(ABC):
 
     @abstractmethod
     def observe(self, rows: Rows) -> Sequence[Any] | np.ndarray:
-        """The current raw observation of each row."""
+        """The current raw observation of each row. A picture may be a `LazyPicture`."""
 
     @abstractmethod
     def render(self, row: int) -> np.ndarray | None:

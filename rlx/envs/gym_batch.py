@@ -14,6 +14,7 @@ import numpy as np
 from gymnasium.spaces import Dict, Discrete, MultiBinary, MultiDiscrete, Tuple
 
 from rlx.envs.batch import EnvBatch, Outcome, Rows
+from rlx.lazy_picture import drawn
 from rlx.spaces import is_picture
 
 MAX_COMBINATIONS = 1024
@@ -29,7 +30,7 @@ class GymBatch(EnvBatch):
 
     def __init__(self, make_env: Callable[..., gym.Env[Any, Any]]) -> None:
         self._make_env = make_env
-        self._envs = [first := make_env()]
+        self._envs = [first := self._new_env()]
         self._observations: dict[int, Any] = {}
         self._scores: dict[int, float] = {}
 
@@ -44,8 +45,14 @@ class GymBatch(EnvBatch):
         self.description = declared("description", type(first.unwrapped).__name__)
         self.steps_per_second = first.metadata.get("render_fps") or 30
 
+    def _new_env(self) -> gym.Env[Any, Any]:
+        env: Any = self._make_env()
+        if "lazy_pictures" in vars(type(env)):  # a subclass or a wrapper may expect arrays
+            env.lazy_pictures = True
+        return env
+
     def resize(self, copies: int) -> None:
-        self._envs += [self._make_env() for _ in range(copies - len(self._envs))]
+        self._envs += [self._new_env() for _ in range(copies - len(self._envs))]
 
     def reset(self, rows: Rows, seeds: np.ndarray) -> None:
         for row, seed in zip(rows.tolist(), seeds.tolist(), strict=True):
@@ -80,7 +87,7 @@ class GymBatch(EnvBatch):
     def render(self, row: int) -> np.ndarray | None:
         if self._envs[row].render_mode == "rgb_array":
             return np.asarray(self._envs[row].render())
-        return self._observations[row] if is_picture(self.observation_space) else None
+        return drawn(self._observations[row]) if is_picture(self.observation_space) else None
 
     def native_action(self, action: Any) -> Any:
         # A copy, since some envs edit their action in place.

@@ -7,7 +7,9 @@ import numpy as np
 from gymnasium.spaces import Box, Space
 
 from rlx.errors import RlxError
+from rlx.lazy_picture import drawn
 from rlx.preprocess.auto import Auto
+from rlx.preprocess.images import Crop
 from rlx.preprocess.step import FrameStep, Step, TemporalStep
 from rlx.spaces import describe
 
@@ -33,6 +35,7 @@ class Chain:
             self._begin_tail()
         assert isinstance(self._space, Box)
         self.space: Box = self._space
+        self._crops_first = type(next(iter(self.frame_steps.values()), None)) is Crop
         self.history = 1 + sum(step.looks_back for step in self.tail_steps.values())
 
     @property
@@ -74,6 +77,8 @@ class Chain:
         return np.asarray(raw, self.frame_space.dtype)
 
     def _frame(self, frame: Any, rng: np.random.Generator) -> np.ndarray:
+        if not self._crops_first:
+            frame = drawn(frame)
         for step in self.frame_steps.values():
             frame = step(frame, rng)
         return frame

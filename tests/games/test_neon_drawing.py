@@ -1,6 +1,8 @@
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from rlx.games.neon.camera import CAR_LENGTH, SPEED, Camera
 from rlx.games.neon.drawing import HUE_SECONDS, PULSE_SECONDS, draw
@@ -109,3 +111,15 @@ def test_the_papers_filter_keeps_the_car_and_the_coming_wall(seconds_to_wall):
             assert (share_of_white(crop, lane, 1) > 0.5) == (lane == game.lane), seed
             closed = lane not in game.next_wall.open_lanes
             assert (share_of_white(crop, lane, depth) > 0.6) == closed, seed
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.data(), st.sampled_from([160, 640, 853]), st.integers(0, 12))
+def test_a_part_is_drawn_as_it_is_in_the_whole(data, width, steps):
+    game = Neon("random", np.random.default_rng(data.draw(st.integers(0, 99))))
+    for step in range(steps):
+        game.step(step % 3)
+    whole = draw(game, width)
+    starts = [data.draw(st.integers(0, side - 1)) for side in whole.shape[:2]]
+    rows, columns = (slice(start, start + data.draw(st.integers(1, 400))) for start in starts)
+    assert np.array_equal(draw(game, width, rows, columns), whole[rows, columns])

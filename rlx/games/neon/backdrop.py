@@ -30,6 +30,8 @@ class Backdrop:
         self._sky_y, ground_y = y[y <= 0.5], y[y > 0.5]
         self._depth = EYE_HEIGHT * camera.lane_pixels / height / (ground_y - 0.5)
         self._row_depth = self._depth / (ground_y - 0.5) / height  # the depth that a row spans
+        # Far lines are closer together than the rows, and would flicker.
+        self._blur = (self._row_depth / GRID_SPACING * 2.5).clip(0, 1)
 
         # Only the right half is painted. Mirroring it lets an agent learn from flipped frames.
         x = ((np.arange(width // 2, width) + 0.5 - width / 2) / height).astype(np.float32)
@@ -42,11 +44,17 @@ class Backdrop:
             half = cv2.cvtColor(half, cv2.COLOR_RGB2BGRA)
             blend[:, width // 2 :], blend[:, : len(x)] = half, cv2.flip(half, 1)
 
-    def at(self, seconds: float) -> np.ndarray:
-        """A new picture, BGRA uint8 [height, width, 4]: the layout that Pygame blends fastest."""
-        light = np.concatenate([self._sky_light(seconds), self._grid_light(seconds)])
-        blend = (light.clip(0, 1) * (BLENDS - 1) + 0.5).astype(np.intp)
-        return self._blends[blend, self._rows]
+    def at(
+        self, seconds: float, rows: slice = slice(None), columns: slice = slice(None)
+    ) -> np.ndarray:
+        """A new picture, BGRA uint8 [rows, columns, 4]: the layout that Pygame blends fastest."""
+        shown = self._rows[rows]
+        in_sight = shown[0] < len(self._sky_y)
+        light = np.concatenate(
+            [self._sky_light(seconds) if in_sight else self._sky_y, self._grid_light(seconds)]
+        )
+        blend = (light[rows].clip(0, 1) * (BLENDS - 1) + 0.5).astype(np.intp)
+        return self._blends[blend, shown, columns]
 
     def _sky_light(self, seconds: float) -> np.ndarray:
         y, period = self._sky_y, 0.034
@@ -59,9 +67,7 @@ class Backdrop:
         travelled = (SPEED * seconds) % GRID_SPACING
         from_line = np.abs((self._depth + travelled) % GRID_SPACING - GRID_SPACING / 2)
         line = _line(from_line, 0.003, self._row_depth) + 0.18 * np.exp(-from_line / 0.012)
-        # Far lines are closer together than the rows, and would flicker.
-        blur = (self._row_depth / GRID_SPACING * 2.5).clip(0, 1)
-        return line * (1 - blur) + 0.3 * blur
+        return line * (1 - self._blur) + 0.3 * self._blur
 
 
 def _sky(x: np.ndarray, y: np.ndarray, pixel: float) -> tuple[np.ndarray, np.ndarray]:

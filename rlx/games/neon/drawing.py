@@ -13,11 +13,13 @@ import pygame
 
 from rlx.errors import RlxError
 from rlx.games.neon import sprites
+from rlx.games.neon.analog import AnalogNeon
 from rlx.games.neon.backdrop import Backdrop
 from rlx.games.neon.camera import CAR_LENGTH, SPEED, Camera
 from rlx.games.neon.game_over import game_over_screen
 from rlx.games.neon.rules import LANES, Neon, Wall
 
+ALL = slice(None)
 MIN_WIDTH, MAX_WIDTH = 16, 7680
 # Frames outside these widths are resized: thin lines would vanish below, and memory grow above.
 PAINTED_WIDTHS = (320, 1920)
@@ -26,7 +28,7 @@ HUE_SECONDS = 40.0  # for one turn of the colour wheel
 PULSE_SECONDS = 1.1
 PULSE_BRIGHTNESS = (0.76, 1.04)
 SLIDE_SECONDS = 0.12
-SLIDE_POSES = 8  # from one lane to the next
+SLIDE_POSES, ANALOG_POSES = 8, 32  # from one lane to the next
 SIGHT_SECONDS = 6.0  # walls rise out of the road this long before they arrive
 SINK_SECONDS = 0.22  # and sink once passed, so that they never hide the car for long
 FOG_SECONDS = 2.2  # further walls fade, so that the next one stands out
@@ -46,15 +48,15 @@ def frame_size(width: int, height: int | None = None) -> tuple[int, int]:
     return width, fitting
 
 
-def draw(game: Neon, width: int) -> np.ndarray:
-    """A new frame: RGB uint8 [height, width, 3]. It depends on the game's state alone."""
+def draw(game: Neon, width: int, rows: slice = ALL, columns: slice = ALL) -> np.ndarray:
+    """A new frame, or just a part of it: RGB uint8. It depends on the game's state alone."""
     size = frame_size(width)
     painted_width = min(max(width, PAINTED_WIDTHS[0]), PAINTED_WIDTHS[1])
-    frame = _painter(painted_width).draw(game)
     if width == painted_width:
-        return frame
+        return _painter(width).draw(game, rows, columns)
     method = cv2.INTER_AREA if width < painted_width else cv2.INTER_LINEAR
-    return cv2.resize(frame, size, interpolation=method)
+    frame = _painter(painted_width).draw(game, ALL, ALL)
+    return cv2.resize(frame, size, interpolation=method)[rows, columns]
 
 
 class _Painter:
@@ -64,20 +66,25 @@ class _Painter:
         self._camera = Camera(*frame_size(width))
         self._backdrop = Backdrop(self._camera)
         self._block = sprites.block(self._camera)
+        self._face = lru_cache(maxsize=1024)(self._paint_face)
         self._car = cache(partial(sprites.car, self._camera))
         self._game_over = game_over_screen(self._backdrop)
 
-    def draw(self, game: Neon) -> np.ndarray:
+    def draw(self, game: Neon, rows: slice, columns: slice) -> np.ndarray:
         if game.crashed:
-            return self._game_over.copy()
-        pixels = self._backdrop.at(game.time + game.scenery_offset)
+            return self._game_over[rows, columns].copy()
+        pixels = part = self._backdrop.at(game.time + game.scenery_offset, rows, columns)
+        if (rows, columns) != (ALL, ALL):  # on a whole canvas, so that shapes round the same way
+            pixels = np.empty((self._camera.height, self._camera.width, 4), np.uint8)
+            pixels[rows, columns] = part
         canvas = pygame.image.frombuffer(pixels.data, self._camera, "BGRA")
         for wall in reversed([*game.track.between(game.walls_passed, game.time + SIGHT_SECONDS)]):
             self._draw_wall(canvas, wall, game.time)
         canvas.blit(*self._car(_car_position(game)), special_flags=pygame.BLEND_PREMULTIPLIED)
         if game.walls_passed:
             self._draw_wall(canvas, game.track[game.walls_passed - 1], game.time)
-        return cv2.transform(cv2.cvtColor(pixels, cv2.COLOR_BGRA2RGB), _colour_matrix(game))
+        part = cv2.cvtColor(pixels[rows, columns], cv2.COLOR_BGRA2RGB)
+        return cv2.transform(part, _colour_matrix(game))
 
     def _draw_wall(self, canvas: pygame.Surface, wall: Wall, now: float) -> None:
         seconds = wall.arrival - now
@@ -88,16 +95,21 @@ class _Painter:
         top = sprites.BLOCK_HEIGHT * risen
         closed = [lane - LANES / 2 for lane in range(LANES) if lane not in wall.open_lanes]
         size = round(self._block.width / depth), math.ceil(self._block.height * risen / depth)
-        face = pygame.transform.smoothscale(self._block, size)
         if seconds < FOG_SECONDS:
+            face = self._face(size, None)
             self._draw_sides(canvas, closed, top, depth)
         else:
-            opacity = round(255 * (FOG_SECONDS / seconds) ** 1.5)
-            face.fill([opacity] * 4, special_flags=pygame.BLEND_RGBA_MULT)
+            face = self._face(size, round(255 * (FOG_SECONDS / seconds) ** 1.5))
         for left in closed:
             x, y = self._camera.project(left + 0.5, top / 2, depth)
             corner = round(x - face.width / 2), round(y - face.height / 2)
             canvas.blit(face, corner, special_flags=pygame.BLEND_PREMULTIPLIED)
+
+    def _paint_face(self, size: tuple[int, int], opacity: int | None) -> pygame.Surface:
+        face = pygame.transform.smoothscale(self._block, size)
+        if opacity is not None:
+            face.fill([opacity] * 4, special_flags=pygame.BLEND_RGBA_MULT)
+        return face
 
     def _draw_sides(
         self, canvas: pygame.Surface, lefts: list[float], top: float, front: float
@@ -119,6 +131,8 @@ _painter = lru_cache(maxsize=2)(_Painter)
 
 def _car_position(game: Neon) -> float:
     """In lanes from the centre line, rounded to one of the poses that are kept."""
+    if isinstance(game, AnalogNeon):
+        return round(game.position * ANALOG_POSES) / ANALOG_POSES - (LANES - 1) / 2
     remaining = max(0, 1 - (game.time - game.moved_at) / SLIDE_SECONDS) ** 2
     lane = game.lane + (game.previous_lane - game.lane) * remaining
     return round(lane * SLIDE_POSES) / SLIDE_POSES - (LANES - 1) / 2

@@ -90,24 +90,31 @@ class Neon:
     def next_wall(self) -> Wall:
         return self.track[self.walls_passed]
 
-    def steer(self, action: int) -> None:
+    def steer(self, action: float) -> None:
         """Change lane at once. The road's edge stops the move."""
-        shift = {Action.LEFT: -1, Action.RIGHT: 1, Action.STAY: 0}[Action(action)]
+        shift = {Action.LEFT: -1, Action.RIGHT: 1, Action.STAY: 0}[Action(int(action))]
         if shift and not self.crashed and 0 <= self.lane + shift < LANES:
             self.previous_lane, self.moved_at = self.lane, self.time
             self.lane += shift
 
     def advance(self, seconds: float) -> None:
-        """Drive on in the current lane. The clock stops at a crash."""
+        """Drive on. The clock stops at a crash."""
         until = self.time + seconds
         for wall in self.track.between(self.walls_passed, until):
-            if self.lane not in wall.open_lanes:
-                self.time, self.crashed = wall.arrival, True
+            self._drive(wall.arrival)
+            if not self._fits(wall):
+                self.crashed = True
                 return
             self.walls_passed += 1
-        self.time = until
+        self._drive(until)
 
-    def step(self, action: int) -> None:
+    def step(self, action: float) -> None:
         """One decision of an agent, as loosely timed as it would be on a live game."""
         self.steer(action)
         self.advance(STEP_SECONDS + self._rng.uniform(0, STEP_JITTER_SECONDS))
+
+    def _drive(self, until: float) -> None:
+        self.time = until
+
+    def _fits(self, wall: Wall) -> bool:
+        return self.lane in wall.open_lanes
