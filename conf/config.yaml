@@ -64,6 +64,16 @@ tuned:
   caution: 0
   idle_action: 0
   mirror: false
+  a2c_lr: 2e-3
+  a2c_batch_size: 128
+  a2c_gamma: 0.99
+  a2c_entropy: 0.01
+  td3_lr: 1e-3
+  td3_batch_size: 128
+  td3_gamma: 0.99
+  td3_n_step: 3
+  td3_steps_per_update: 2
+  td3_smoothing: 0.2
 
 hydra:
   run:

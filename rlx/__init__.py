@@ -14,6 +14,7 @@ __all__ = ["load_policy"]
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
 gymnasium.register("rlx/Neon-v0", entry_point="rlx.envs.neon:NeonEnv")
+gymnasium.register("rlx/NeonAnalog-v0", entry_point="rlx.envs.neon:AnalogNeonEnv")
 gymnasium.register("rlx/Invaders-v0", entry_point="rlx.envs.invaders:InvadersEnv")
 
 

@@ -1,11 +1,20 @@
 """Questions about Gymnasium spaces that several parts ask."""
 
-from typing import Any, TypeGuard
+from typing import Any, Literal, TypeGuard
 
 import numpy as np
-from gymnasium.spaces import Box, Space
+from gymnasium.spaces import Box, Discrete, Space
 
 MAX_CHANNELS = 4
+
+ActionKind = Literal["discrete", "continuous"]
+
+
+def action_kind(space: Space[Any]) -> ActionKind | None:
+    """Discrete actions are numbered from 0. Continuous ones are a vector, each from -1 to 1."""
+    if isinstance(space, Discrete):
+        return "discrete"
+    return "continuous" if space.shape and space == Box(-1, 1, space.shape[:1]) else None
 
 
 def is_picture(space: Space[Any]) -> TypeGuard[Box]:

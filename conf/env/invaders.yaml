@@ -32,3 +32,5 @@ tuned:
   epsilon_end: 0.01
   epsilon_length: 0.1
   action_gap: 0.8
+  a2c_batch_size: 512
+  a2c_gamma: 0.95

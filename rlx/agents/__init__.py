@@ -1,1 +1,1 @@
-"""LightningModules that learn from replay batches, and their losses as pure functions."""
+"""LightningModules that learn from batches of transitions, and their losses as pure functions."""

@@ -19,6 +19,7 @@ from rlx.clock import Clock
 from rlx.networks import Encoder
 from rlx.quantities import Count, Fraction, Natural, Positive
 from rlx.replay import Priorities
+from rlx.spaces import ActionKind
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,21 @@ class Turn(NamedTuple):
 
 
 @dataclass(frozen=True)
+class RolloutOptions:
+    """How an on-policy agent is fed: its latest `batch_size` steps, each of them once."""
+
+    batch_size: Count
+    gamma: Fraction
+    n_step: Count
+
+    @property
+    def steps_per_update(self) -> int:
+        return self.batch_size
+
+
+@dataclass(frozen=True)
 class ReplayOptions:
-    """How an agent wants to be fed."""
+    """How an off-policy agent is fed: draws from all that the replay holds."""
 
     batch_size: Count
     gamma: Fraction
@@ -63,17 +77,24 @@ class ReplayOptions:
     priorities: Priorities
 
 
+Feeding = ReplayOptions | RolloutOptions
+
+
 class Agent(LightningModule, ABC):
     """Base of the `agent` group. The agent's YAML fills the dataclass that `Options` names."""
 
-    Options: ClassVar[type[ReplayOptions]]
+    Options: ClassVar[type[Feeding]]
+    action_kinds: ClassVar[tuple[ActionKind, ...] | None] = None
+    """The actions that it can take. None leaves the check to its constructor."""
+    values_name: ClassVar[str] = "Q-values"
+    """What `action_values` gives."""
     metrics: ClassVar[tuple[str, ...]] = ("loss",)
     """The names that it passes to `record`."""
     network: nn.Module
     """All that greedy acting needs. The best checkpoint holds this alone."""
     optimizer: torch.optim.Optimizer
 
-    def __init__(self, task: Task, options: ReplayOptions, rng: np.random.Generator) -> None:
+    def __init__(self, task: Task, options: Feeding, rng: np.random.Generator) -> None:
         super().__init__()
         self.automatic_optimization = False  # one Lightning step holds several updates
         self.options = options
@@ -118,7 +139,7 @@ class Agent(LightningModule, ABC):
 
     def on_arrays(self, function: Callable[[Tensor], Tensor]) -> Callable[[np.ndarray], np.ndarray]:
         """`function` as acting needs it: from NumPy to NumPy, with no gradients."""
-        function = torch.no_grad(function)
+        function = torch.no_grad()(function)
         fast, device = Tape(function) if can_tape(self) else function, self.device
         return lambda array: fast(torch.from_numpy(array).to(device)).cpu().numpy().copy()
 

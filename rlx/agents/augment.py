@@ -9,7 +9,7 @@ from torch import Tensor
 from rlx.agents.agent import Batch, Task
 from rlx.errors import RlxError
 from rlx.quantities import Natural
-from rlx.spaces import describe
+from rlx.spaces import action_kind, describe
 
 HEIGHT, WIDTH = 2, 3  # axes of [batch, time, height, width, *colours]
 
@@ -40,6 +40,13 @@ class Augment:
 
 def _checked_swap(swap: list[int], task: Task) -> list[int]:
     actions = list(range(flatdim(task.action_space)))
+    if action_kind(task.action_space) == "continuous":
+        if len(swap) != len(actions) or not set(swap) <= {-1, 1}:
+            raise RlxError(
+                f"The env's mirrored_actions={tuple(swap)} must give a sign for each of its "
+                f"{len(actions)} continuous actions: (-1, 1) reverses the first of two."
+            )
+        return swap
     if sorted(swap) != actions or [swap[action] for action in swap] != actions:
         raise RlxError(
             f"The env's mirrored_actions={tuple(swap)} must give the mirror image of each action, "
@@ -53,7 +60,8 @@ def mirror(batch: Batch, swap: Tensor) -> None:
     size = len(batch.actions)
     for states in (batch.states[: size // 2], batch.states[size : size + size // 2]):
         states.copy_(states.flip(WIDTH))
-    batch.actions[: size // 2] = swap[batch.actions[: size // 2]]
+    actions = batch.actions[: size // 2]
+    actions.copy_(actions * swap if actions.is_floating_point() else swap[actions])
 
 
 def shift(states: Tensor, reach: int) -> Tensor:

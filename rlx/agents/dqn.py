@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 import torch
-from gymnasium.spaces import Discrete
+from gymnasium.spaces import flatdim
 from torch import Tensor
 
 from rlx.agents import dqn_loss
@@ -41,15 +41,11 @@ class DQNOptions(ReplayOptions):
 class DQN(Agent):
     Options = DQNOptions
     options: DQNOptions
+    action_kinds = ("discrete",)
 
     def __init__(self, task: Task, options: DQNOptions, rng: np.random.Generator) -> None:
         super().__init__(task, options, rng)
-        if not isinstance(task.action_space, Discrete):
-            raise RlxError(
-                f"DQN chooses among discrete actions, but this env's are {task.action_space}. "
-                "Choose an env with a Discrete action space, or wrap this one to have one."
-            )
-        self.actions = int(task.action_space.n)
+        self.actions = flatdim(task.action_space)
         if options.caution.idle_action >= self.actions:
             raise RlxError(
                 f"agent.caution.idle_action={options.caution.idle_action} is not an action. "

@@ -41,7 +41,7 @@ def _check(settings: Settings, out: Path) -> None:
         chain = world.make_chain(settings, envs)
         world.make_reward(settings, envs)
         agent = learner.make_agent(settings, envs, chain)
-        learner.make_replay(settings, envs, chain, agent)
+        capacity = learner.make_replay(settings, envs, chain, agent).ring.capacity
         print(f"Checking {envs.description}: actions {envs.action_space}.", flush=True)
         raw, game = _sample(envs, settings.seed)
         if isinstance(envs, LiveEnv):
@@ -58,7 +58,7 @@ def _check(settings: Settings, out: Path) -> None:
     acting = chain_picture.median_milliseconds(agent.act, observer.observations(ROW))
     parameters = sum(parameter.numel() for parameter in agent.network.parameters())
     print(f"Network: {parameters:,} parameters; {acting:.3f} ms an action on {agent.device.type}.")
-    capacity, each = settings.replay.capacity, Ring.slot_bytes(chain.frame_space, envs.action_space)
+    each = Ring.slot_bytes(chain.frame_space, envs.action_space)
     print(
         f"Replay: {capacity:,} steps of {format_bytes(each)} are {format_bytes(capacity * each)}; "
         f"{format_bytes(available_memory())} is available."

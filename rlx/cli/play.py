@@ -12,7 +12,7 @@ from rlx.errors import RlxError
 
 
 def main(argv: list[str]) -> None:
-    for word in set(argv) & {"neon", "invaders"}:
+    for word in set(argv) & {"neon", "neon_analog", "invaders"}:
         if not Path(word).exists():
             raise RlxError(f"To play it yourself, write: rlx play env={word}")
     # A folder that Hydra named after its overrides has = in its name too.
@@ -23,22 +23,23 @@ def main(argv: list[str]) -> None:
 
 
 def _play(argv: list[str]) -> None:
-    from rlx.envs.neon import NeonEnv
+    from rlx.envs.neon import AnalogNeonEnv, NeonEnv
     from rlx.games.invaders.play import play as play_invaders
     from rlx.games.neon.play import play as play_neon
 
     settings = parse(hydra_app.compose(argv))
     seed = settings.seed if any(word.startswith("seed=") for word in argv) else None
     game, arguments = world.env_class(settings)
-    if game is NeonEnv:
+    if game in (NeonEnv, AnalogNeonEnv):
         print("Steer with A and D or the arrows. Enter restarts, Escape quits.", flush=True)
-        play_neon(arguments["track"], arguments["width"], seed)
+        play_neon(game.rules, arguments["track"], arguments["width"], seed)
     elif game is Invaders:
         print("Move with A and D or the arrows, shoot with Space. Escape quits.", flush=True)
         play_invaders(seed)
     else:
         raise RlxError(
-            "A person can play env=neon and env=invaders. To watch an agent, use `rlx play RUN`."
+            "A person can play env=neon, env=neon_analog and env=invaders. "
+            "To watch an agent, use `rlx play RUN`."
         )
 
 

@@ -3,7 +3,8 @@
 import cv2
 import torch
 
-from rlx.agents.agent import Agent, Task
+from rlx.agents.agent import Agent, RolloutOptions, Task
+from rlx.config.action_check import require_fitting_actions
 from rlx.config.settings import Settings
 from rlx.config.targets import locate
 from rlx.config.validate import arguments
@@ -11,7 +12,7 @@ from rlx.envs.batch import EnvBatch
 from rlx.errors import RlxError
 from rlx.networks import Encoder
 from rlx.preprocess import Chain
-from rlx.replay import PrioritisedReplay, Replay, Ring
+from rlx.replay import PrioritisedReplay, Replay, Ring, Rollouts
 from rlx.replay.memory import require_memory
 from rlx.seeding import stream
 
@@ -67,26 +68,38 @@ def make_agent(settings: Settings, envs: EnvBatch, chain: Chain, *, learns: bool
     bf16 = _wants_bf16(settings, chain, device)
     task = Task(chain.space, envs.action_space, make_encoder, mirrored_actions, device, bf16)
     agent, rest = locate(settings.agent, "agent", Agent)
+    require_fitting_actions(agent, envs.action_space)
     options = agent.Options(**arguments(agent.Options, rest, "agent"))
     return agent(task, options, stream(settings.seed, "exploration"))
 
 
 def make_replay(settings: Settings, envs: EnvBatch, chain: Chain, agent: Agent) -> Replay:
     options, capacity = agent.options, settings.replay.capacity
-    if options.batch_size > capacity:
-        raise RlxError(
-            f"agent.batch_size={options.batch_size} is larger than replay.capacity={capacity}. "
-            "Lower the one or raise the other."
-        )
-    # Each round of the envs writes up to two frames apiece: one that ends, one that begins.
-    if capacity < (least := 2 * settings.num_envs * (chain.history + 1)):
-        raise RlxError(
-            f"replay.capacity={capacity} cannot hold a step of each of {settings.num_envs} envs. "
-            f"Use at least {least}, or lower num_envs."
-        )
-    require_memory(capacity, Ring.slot_bytes(chain.frame_space, envs.action_space))
+    slot_bytes = Ring.slot_bytes(chain.frame_space, envs.action_space)
+    if isinstance(options, RolloutOptions):
+        capacity = Rollouts.capacity(options.batch_size, settings.num_envs, chain.history)
+        require_memory("agent.batch_size", options.batch_size, 4 * slot_bytes)
+    else:
+        _require_room(capacity, options.batch_size, settings.num_envs, chain.history)
+        require_memory("replay.capacity", capacity, slot_bytes)
     ring = Ring(capacity, chain.frame_space, envs.action_space, settings.num_envs)
     common = ring, chain.history, options.n_step, options.gamma, stream(settings.seed, "sampling")
+    if isinstance(options, RolloutOptions):
+        return Rollouts(*common)
     return (
         PrioritisedReplay(*common, options.priorities) if options.prioritised else Replay(*common)
     )
+
+
+def _require_room(capacity: int, batch_size: int, envs: int, history: int) -> None:
+    if batch_size > capacity:
+        raise RlxError(
+            f"agent.batch_size={batch_size} is larger than replay.capacity={capacity}. "
+            "Lower the one or raise the other."
+        )
+    # Each round of the envs writes up to two frames apiece: one that ends, one that begins.
+    if capacity < (least := 2 * envs * (history + 1)):
+        raise RlxError(
+            f"replay.capacity={capacity} cannot hold a step of each of {envs} envs. "
+            f"Use at least {least}, or lower num_envs."
+        )

@@ -9,10 +9,13 @@ from rlx.errors import RlxError
 LIVE = "rlx.envs.screen.ScreenEnv"
 BUILT_IN = frozenset(
     {
+        "rlx.agents.a2c.A2C",
         "rlx.agents.dqn.DQN",
+        "rlx.agents.td3.TD3",
         "rlx.envs.atari.Atari",
         "rlx.envs.gym_task.GymTask",
         "rlx.envs.invaders.Invaders",
+        "rlx.envs.neon.AnalogNeonEnv",
         "rlx.envs.neon.NeonEnv",
         "rlx.envs.rewards.Reward",
         "rlx.envs.rewards.Shaped",

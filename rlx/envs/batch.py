@@ -36,7 +36,8 @@ class EnvBatch(ABC):
     events: tuple[str, ...]
     """Names of the columns of `Outcome.events`. The first is "reward", the env's own."""
     mirrored_actions: tuple[int, ...] | None = None
-    """What each action becomes when the picture is flipped left to right, if the game allows it."""
+    """What each action becomes when the picture is flipped left to right, if the game allows it.
+    For continuous actions, the sign that each of their numbers then takes."""
     description: str
     """One line that tells the user what is being played."""
     steps_per_second: float

@@ -7,11 +7,11 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from typing import Any
+from typing import Any, TypeGuard
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.spaces import Dict, Discrete, MultiBinary, MultiDiscrete, Tuple
+from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, Tuple
 
 from rlx.envs.batch import EnvBatch, Outcome, Rows
 from rlx.lazy_picture import drawn
@@ -39,7 +39,12 @@ class GymBatch(EnvBatch):
 
         self.observation_space = first.observation_space
         self._choices = _list_choices(first.action_space)
-        self.action_space = Discrete(len(self._choices)) if self._choices else first.action_space
+        self._range = first.action_space if _is_range(first.action_space) else None
+        self.action_space = first.action_space
+        if self._choices:
+            self.action_space = Discrete(len(self._choices))
+        elif self._range is not None:
+            self.action_space = Box(-1, 1, (self._range.low.size,))
         self.events = ("reward", *declared("events", ()))
         self.mirrored_actions = declared("mirrored_actions", None)
         self.description = declared("description", type(first.unwrapped).__name__)
@@ -90,12 +95,21 @@ class GymBatch(EnvBatch):
         return drawn(self._observations[row]) if is_picture(self.observation_space) else None
 
     def native_action(self, action: Any) -> Any:
+        if (space := self._range) is not None:
+            share = (np.reshape(action, space.shape).astype(np.float64) + 1) / 2
+            native = np.asarray((1 - share) * space.low + share * space.high, space.dtype)
+            return native.clip(space.low, space.high, out=native)
         # A copy, since some envs edit their action in place.
         return copy.deepcopy(self._choices[action]) if self._choices else action
 
     def close(self) -> None:
         for env in self._envs:
             env.close()
+
+
+def _is_range(space: gym.Space[Any]) -> TypeGuard[Box]:
+    """Whether agents can see it as a vector that runs from -1 to 1."""
+    return isinstance(space, Box) and space.low.dtype.kind == "f" and space.is_bounded()
 
 
 def _list_choices(space: gym.Space[Any]) -> Sequence[Any]:

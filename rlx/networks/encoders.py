@@ -27,7 +27,7 @@ class Encoder(nn.Module):
             return self(observations).float()
 
 
-def _dense(inputs: int, hidden: list[int], layer_norm: bool) -> list[nn.Module]:
+def dense(inputs: int, hidden: list[int], layer_norm: bool) -> list[nn.Module]:
     layers: list[nn.Module] = []
     for width in hidden:
         layers.append(nn.Linear(inputs, width))
@@ -53,7 +53,7 @@ class Mlp(Encoder):
         inputs = math.prod(space.shape)
         self.scale = _input_scale(space)
         first = [Standardise(inputs)] if standardise else []
-        self.layers = nn.Sequential(*first, *_dense(inputs, hidden, layer_norm))
+        self.layers = nn.Sequential(*first, *dense(inputs, hidden, layer_norm))
         self.features = hidden[-1] if hidden else inputs
 
     def forward(self, observations: Tensor) -> Tensor:
@@ -103,7 +103,7 @@ class Cnn(Encoder):
         self.scale = _input_scale(space)
         self.convolutions = nn.Sequential(*layers)
         self.convolutions.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self.dense = nn.Sequential(*_dense(channels * height * width, hidden, layer_norm))
+        self.dense = nn.Sequential(*dense(channels * height * width, hidden, layer_norm))
         self.features = hidden[-1] if hidden else channels * height * width
 
     def forward(self, observations: Tensor) -> Tensor:

@@ -2,6 +2,7 @@
 
 from rlx.replay.prioritised import Priorities, PrioritisedReplay
 from rlx.replay.ring import Ring
+from rlx.replay.rollouts import Rollouts
 from rlx.replay.uniform import Replay, Transitions
 
-__all__ = ["Priorities", "PrioritisedReplay", "Replay", "Ring", "Transitions"]
+__all__ = ["Priorities", "PrioritisedReplay", "Replay", "Ring", "Rollouts", "Transitions"]

@@ -40,11 +40,11 @@ def _cgroup_limits() -> Iterator[int]:
                 yield int(limit)
 
 
-def require_memory(capacity: int, slot_bytes: int) -> None:
-    needed, available = capacity * slot_bytes, available_memory()
+def require_memory(setting: str, steps: int, slot_bytes: int) -> None:
+    needed, available = steps * slot_bytes, available_memory()
     if needed > available:
         raise RlxError(
-            f"replay.capacity={capacity} needs {format_bytes(needed)} of memory "
+            f"{setting}={steps} needs {format_bytes(needed)} of memory "
             f"({format_bytes(slot_bytes)} a step), but {format_bytes(available)} is available. "
-            f"Use a capacity below {available // slot_bytes:,}, or smaller frames."
+            f"Use a value below {available // slot_bytes:,}, or smaller frames."
         )

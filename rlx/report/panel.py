@@ -1,5 +1,6 @@
-"""One picture of a decision: the game, the network's view and the Q-values, side by side."""
+"""One picture of a decision: the game, the network's view and its choice, side by side."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 import cv2
@@ -19,6 +20,7 @@ class Moment(NamedTuple):
     values: np.ndarray | None  # [actions]
     action: np.ndarray
     score: float
+    values_name: str
 
 
 def as_pictures(observation: np.ndarray) -> list[np.ndarray]:
@@ -48,9 +50,15 @@ class Panel:
         if moment.game is not None:
             _fit(game, moment.game)
         self._draw_view(_titled(view, "what the network sees"), moment.observation)
-        area = _titled(values, f"Q-values     score {moment.score:.6g}")
-        if moment.values is not None:
-            _draw_values(area, moment.values, int(moment.action))
+        name = "action" if moment.values is None else moment.values_name
+        area = _titled(values, f"{name}     score {moment.score:.6g}")
+        if moment.values is not None:  # the bars span their range: the differences decide
+            shares = 0.1 + 0.9 * (moment.values - moment.values.min()) / (
+                np.ptp(moment.values) or 1
+            )
+            _draw_bars(area, moment.values, 0, shares, [int(moment.action)])
+        elif moment.action.ndim:
+            _draw_bars(area, moment.action, 0.5, (moment.action + 1) / 2, range(moment.action.size))
         return canvas
 
     def _draw_view(self, area: np.ndarray, observation: np.ndarray) -> None:
@@ -92,13 +100,15 @@ def _draw_features(area: np.ndarray, features: np.ndarray) -> None:
     area[(low <= offsets) & (offsets <= high)] = BAR
 
 
-def _draw_values(area: np.ndarray, values: np.ndarray, chosen: int) -> None:
-    """Bars span the range of the values: their differences are what decides."""
-    row = min(44.0, area.shape[0] / len(values))
-    shares = 0.1 + 0.9 * (values - values.min()) / (np.ptp(values) or 1)
-    for action, (value, share) in enumerate(zip(values, shares, strict=True)):
-        top, bottom = int((action + 0.15) * row), int((action + 0.85) * row) + 1
-        area[top:bottom, 26 : 26 + int(share * 155)] = CHOSEN if action == chosen else BAR
+def _draw_bars(
+    area: np.ndarray, numbers: np.ndarray, origin: float, ends: np.ndarray, chosen: Container[int]
+) -> None:
+    """A labelled bar for each number, from `origin` to its end, as shares of the width."""
+    row = min(44.0, area.shape[0] / len(numbers))
+    for index, (number, end) in enumerate(zip(numbers, ends, strict=True)):
+        top, bottom = int((index + 0.15) * row), int((index + 0.85) * row) + 1
+        left, right = sorted(26 + int(share * 155) for share in (origin, end))
+        area[top:bottom, left : right + 1] = CHOSEN if index in chosen else BAR
         if row >= 14:
-            _write(area, str(action), 0, (top + bottom) // 2 + 5)
-            _write(area, f"{value:.2f}", 188, (top + bottom) // 2 + 5)
+            _write(area, str(index), 0, (top + bottom) // 2 + 5)
+            _write(area, f"{number:.2f}", 188, (top + bottom) // 2 + 5)

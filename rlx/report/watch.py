@@ -23,16 +23,16 @@ SLOWEST_VIDEO = 6
 def moments(policy: Policy, envs: EnvBatch) -> Iterator[Moment]:
     """Every decision of one test episode after another, and each episode's last picture."""
     envs.resize(1)
-    rng = stream(policy.settings.seed, "test")
+    agent, rng = policy.agent, stream(policy.settings.seed, "test")
     while True:
         envs.reset(ROW, episode_seeds(rng, "test", 1))
         policy.reset()
         score, over = 0.0, False
         while True:
             seen = policy.see(envs.observe(ROW)[0])
-            actions, values = policy.agent.act(seen), policy.agent.action_values(seen)
-            picture = envs.render(0)
-            yield Moment(picture, seen[0], None if values is None else values[0], actions[0], score)
+            actions, values = agent.act(seen), agent.action_values(seen)
+            values = None if values is None else values[0]
+            yield Moment(envs.render(0), seen[0], values, actions[0], score, agent.values_name)
             if over:
                 break
             outcome = envs.step(ROW, actions)

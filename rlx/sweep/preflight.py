@@ -38,7 +38,9 @@ def preflight(plan: Plan, *, parallel: bool) -> Cost:
         _replay_bytes(parse(plan.config), folder)
         largest = max(_check_range(plan, line, folder) for line in plan.ranges)
         settings = parse(plan.config)
-        agent = settings.agent | {"warmup": settings.agent["batch_size"]}
+        agent = settings.agent
+        if "warmup" in agent:  # which would only delay the timing
+            agent = agent | {"warmup": agent["batch_size"]}
         with closing(Run(dataclasses.replace(settings, agent=agent), folder)) as run:
             weights = sum(tensor.nbytes for tensor in run.agent.network.state_dict().values())
             if not isinstance(run.envs, LiveEnv):
@@ -70,7 +72,8 @@ def _check_range(plan: Plan, line: str, folder: RunFolder) -> int:
 
 def _replay_bytes(settings: Settings, folder: RunFolder) -> int:
     with closing(Run(settings, folder)) as run:
-        frames = min(settings.replay.capacity, settings.steps or settings.replay.capacity)
+        capacity = run.replay.ring.capacity
+        frames = min(capacity, settings.steps or capacity)
         return frames * Ring.slot_bytes(run.chain.frame_space, run.envs.action_space)
 
 

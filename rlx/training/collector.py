@@ -12,6 +12,7 @@ from rlx.errors import RlxError
 from rlx.preprocess import Chain, Observer
 from rlx.replay import Ring
 from rlx.seeding import episode_seeds, stream
+from rlx.spaces import action_kind
 from rlx.training.journal import Journal
 
 Explore = Callable[[np.ndarray, Clock], np.ndarray]
@@ -36,6 +37,7 @@ class Collector:
         self.journal = Journal(envs, self.copies)
         self.finished: list[Episode] = []
         """Episodes that have ended, until the log takes them."""
+        self._continuous = action_kind(envs.action_space) == "continuous"
         self._rows = np.arange(self.copies)
         self._rewards = np.zeros(self.copies)
         self._rng = stream(seed, "episodes")
@@ -50,7 +52,9 @@ class Collector:
         """Take a step in every env; in fewer, where that would overrun the budget."""
         rows = self._rows[: clock.budget.steps - clock.steps] if clock.budget.steps else self._rows
         actions = explore(self.observer.observations(rows), clock)
-        outcome = self.envs.step(rows, actions)
+        # The replay keeps a draw as it was made, since a policy's gradient needs its density.
+        played = actions.clip(-1, 1) if self._continuous else actions
+        outcome = self.envs.step(rows, played)
         frames = self.observer.push(rows, self.envs.observe(rows))
         rewards = self.reward(outcome)
         if not np.isfinite(rewards).all():
@@ -63,7 +67,7 @@ class Collector:
             self.ring.begin(rows, self.observer.start(rows, self.envs.observe(rows)))
         else:
             self.ring.extend(rows, actions, rewards, terminal, frames)
-        self.journal.record(rows, actions)
+        self.journal.record(rows, played)
         self._rewards[: len(rows)] += rewards
         clock.steps += len(rows)
 

@@ -2,14 +2,15 @@
 
 import functools
 from collections.abc import Iterator
+from typing import cast
 
 import numpy as np
 import torch
 
-from rlx.agents.agent import Agent, Batch, Turn
+from rlx.agents.agent import Agent, Batch, RolloutOptions, Turn
 from rlx.clock import Clock
 from rlx.preprocess import Chain
-from rlx.replay import PrioritisedReplay, Replay
+from rlx.replay import PrioritisedReplay, Replay, Rollouts
 
 MANY_TURNS = 2**62
 """The length that a loader of turns claims. Given none, Lightning would play one turn ahead."""
@@ -24,6 +25,8 @@ class Feeder:
         self.clock = clock
 
     def updates_due(self) -> int:
+        if isinstance(self.options, RolloutOptions):
+            return int(len(cast(Rollouts, self.replay).fresh) >= self.options.batch_size)
         earned = (self.clock.steps - self.options.warmup) / self.options.steps_per_update
         return max(0, int(earned) - self.clock.updates)
 

@@ -8,7 +8,7 @@ import cv2
 
 from rlx.errors import RlxError
 from rlx.games.neon.play import play
-from rlx.games.neon.rules import TrackKind
+from rlx.games.neon.rules import Neon, TrackKind
 
 
 def main() -> None:
@@ -20,7 +20,8 @@ def main() -> None:
     arguments = parser.parse_args()
     cv2.setNumThreads(1)  # its idle threads would spin on the cores that the learner needs
     try:
-        play(arguments.track, arguments.width, arguments.seed, show_score=not arguments.hide_score)
+        shown = not arguments.hide_score
+        play(Neon, arguments.track, arguments.width, arguments.seed, show_score=shown)
     except RlxError as error:
         sys.exit(str(error))
 

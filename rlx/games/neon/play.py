@@ -3,6 +3,7 @@
 import numpy as np
 import pygame
 
+from rlx.games.neon.analog import AnalogNeon
 from rlx.games.neon.drawing import draw, frame_size
 from rlx.games.neon.game_over import lettering
 from rlx.games.neon.rules import FIRST_WALL_SECONDS, MEAN_STEP_SECONDS, Action, Neon, TrackKind
@@ -10,33 +11,39 @@ from rlx.games.window import Window
 
 TITLE = "rlx Neon"
 FRAMES_PER_SECOND = 60
-STEERING = {
-    pygame.K_a: Action.LEFT,
-    pygame.K_LEFT: Action.LEFT,
-    pygame.K_d: Action.RIGHT,
-    pygame.K_RIGHT: Action.RIGHT,
-}
+LEFT = (pygame.K_a, pygame.K_LEFT)
+RIGHT = (pygame.K_d, pygame.K_RIGHT)
 RESTART = (pygame.K_RETURN, pygame.K_KP_ENTER)
 
 
-def play(track: TrackKind, width: int, seed: int | None, *, show_score: bool = True) -> None:
+def play(
+    rules: type[Neon], track: TrackKind, width: int, seed: int | None, *, show_score: bool = True
+) -> None:
     """Open a window and run the game until the player presses Escape or closes it."""
     rng = np.random.default_rng(seed)
-    game = Neon(track, rng)
+    game = rules(track, rng)
     draw(game, width)  # paints the scenery now, before the clock runs
     best = 0
     with Window(TITLE, frame_size(width), FRAMES_PER_SECOND) as window:
         while window.poll():
-            for key in window.pressed:
-                if key in STEERING:
-                    game.steer(STEERING[key])
-                elif key in RESTART and game.crashed:
-                    game = Neon(track, rng)
+            if game.crashed and any(key in RESTART for key in window.pressed):
+                game = rules(track, rng)
+            _steer(game, window)
             best = max(best, score(game))
             frame = draw(game, width)
             if show_score:
                 _write_in_corner(frame, f"SCORE {score(game)}    BEST {best}")
             game.advance(window.show(frame))
+
+
+def _steer(game: Neon, window: Window) -> None:
+    """A press changes lane. The wheel is at full lock for as long as a key is held."""
+    if isinstance(game, AnalogNeon):
+        game.steer(window.held(*RIGHT) - window.held(*LEFT))
+        return
+    for key in window.pressed:
+        if key in LEFT + RIGHT:
+            game.steer(Action.LEFT if key in LEFT else Action.RIGHT)
 
 
 def score(game: Neon) -> int:

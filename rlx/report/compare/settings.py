@@ -19,6 +19,7 @@ IGNORED = (
 VIEWS = {
     "Invaders": ("env.observation", "env.own_lasers", "env.enemy_lasers"),
     "NeonEnv": ("env.width", "env.height"),
+    "AnalogNeonEnv": ("env.width", "env.height"),
     "ScreenEnv": ("env.description", "env.restart", "env.safety"),
     "Atari": ("env.frame_skip", "env.noop_max", "env.episodic_life"),
 }

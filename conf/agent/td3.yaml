@@ -1,0 +1,46 @@
+# Fujimoto et al., 2018, for continuous actions. These run from -1 to 1, whatever the env's bounds.
+_target_: rlx.agents.td3.TD3
+
+lr: ${tuned.td3_lr}
+actor_lr: ${.lr}
+batch_size: ${tuned.td3_batch_size}
+gamma: ${tuned.td3_gamma}
+n_step: ${tuned.td3_n_step}
+warmup: ${within_half:${tuned.warmup},${schedule.steps}} # steps, at random, before the first update
+steps_per_update: ${tuned.td3_steps_per_update}
+return_scale: ${tuned.return_scale}
+hidden: [64] # the layers of the actor and of each critic, after the network
+
+# The three changes that make DDPG into TD3.
+critics: 2
+delay: 2
+smoothing:
+  deviation: ${tuned.td3_smoothing}
+  clip: 0.5
+
+optimizer:
+  name: adam
+  final_lr: 0.02
+  weight_decay: 0
+  clip_norm: null
+  clip_value: null
+
+noise:
+  start: ${if_set:${init_from},${.end},0.3}
+  end: 0.1
+  length: 0.3
+  unit: budget
+  shape: linear
+
+target:
+  every: ${..delay}
+  unit: updates
+  tau: 0.02
+
+prioritised: false
+priorities:
+  exponent: 0.5
+  correction: 0.4
+augment:
+  mirror: ${tuned.mirror}
+  shift: 0

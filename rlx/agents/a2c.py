@@ -1,0 +1,89 @@
+"""Advantage actor-critic: A3C with its workers in step, so that one update serves them all."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from gymnasium.spaces import flatdim
+from torch import Tensor
+
+from rlx.agents import a2c_loss
+from rlx.agents.agent import Agent, RolloutOptions, Task, Turn
+from rlx.agents.optimizer import OptimizerOptions
+from rlx.clock import Clock
+from rlx.networks.actor_critic import PolicyAndValue
+from rlx.networks.views import acting_view
+from rlx.quantities import Positive
+from rlx.spaces import action_kind
+
+
+@dataclass(frozen=True)
+class A2COptions(RolloutOptions):
+    lr: Positive
+    optimizer: OptimizerOptions
+    loss: a2c_loss.LossOptions
+    return_scale: Positive | None
+    initial_deviation: Positive  # of continuous actions
+
+
+class A2C(Agent):
+    Options = A2COptions
+    options: A2COptions
+    action_kinds = ("discrete", "continuous")
+    metrics = ("loss", "entropy")
+    values_name = "probabilities"
+
+    def __init__(self, task: Task, options: A2COptions, rng: np.random.Generator) -> None:
+        super().__init__(task, options, rng)
+        self.continuous = action_kind(task.action_space) == "continuous"
+        deviation = options.initial_deviation if self.continuous else None
+        self.network: PolicyAndValue = PolicyAndValue(
+            task.make_encoder(), flatdim(task.action_space), deviation, options.return_scale
+        )
+        self.to(task.device)
+        self.optimizer = options.optimizer.build(self.network.parameters(), options.lr)
+        self.descend = self.descent(
+            self.objective, self.network.parameters(), options.lr, options.optimizer
+        )
+        self._steady = acting_view(self.network, noise=False).forward
+        self._policy = self.on_arrays(lambda states: self._steady(states)[0])
+
+    def training_step(self, turn: Turn) -> None:
+        for states, actions, returns, discounts, *_ in turn.batches:
+            returns = self.network.return_scale(returns)
+            loss, (entropy,) = self.descend(turn.clock, states, actions, returns, discounts)
+            self.record(loss=loss, entropy=entropy.item())
+
+    def objective(
+        self, both: Tensor, actions: Tensor, returns: Tensor, discounts: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        states, next_states = both.chunk(2)
+        outputs, values = self.network(states, self.bf16)
+        with torch.no_grad():
+            targets = returns + discounts * self._steady(next_states, self.bf16)[1]
+        if self.continuous:
+            taken, entropy = a2c_loss.gaussian(outputs, self.network.log_deviation, actions)
+        else:
+            taken, entropy = a2c_loss.categorical(outputs, actions)
+        return a2c_loss.a2c_loss(taken, entropy, values, targets, self.options.loss), entropy
+
+    def act(self, observations: np.ndarray) -> np.ndarray:
+        """The likeliest action."""
+        outputs = self._policy(observations)
+        return outputs.clip(-1, 1) if self.continuous else outputs.argmax(1)
+
+    def explore(self, observations: np.ndarray, clock: Clock) -> np.ndarray:
+        """A draw from the policy."""
+        outputs = self._policy(observations)
+        if not self.continuous:
+            return (outputs + self.rng.gumbel(size=outputs.shape)).argmax(1)
+        deviation = np.exp(self.network.log_deviation.numpy(force=True))
+        return outputs + deviation * self.rng.standard_normal(outputs.shape, np.float32)
+
+    def action_values(self, observations: np.ndarray) -> np.ndarray | None:
+        if self.continuous:
+            return None
+        return torch.from_numpy(self._policy(observations)).softmax(1).numpy()
+
+    def schedules(self, clock: Clock) -> dict[str, float]:
+        return {"lr": self.descend.lr(clock)}

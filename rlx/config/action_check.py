@@ -1,0 +1,38 @@
+"""Refuses an agent that cannot handle an env's actions, and names those that can."""
+
+from importlib import resources
+from typing import Any
+
+import yaml
+from gymnasium.spaces import Space
+
+from rlx.agents.agent import Agent
+from rlx.config.groups import built_in_groups
+from rlx.config.targets import TARGET, locate
+from rlx.errors import RlxError
+from rlx.spaces import action_kind
+
+
+def require_fitting_actions(agent: type[Agent], space: Space[Any]) -> None:
+    kind = action_kind(space)
+    if agent.action_kinds is None or kind in agent.action_kinds:
+        return
+    if kind is None:
+        raise RlxError(
+            f"None of rlx's agents handles the action space {space}. They take discrete spaces of "
+            "up to 1,024 combinations, or one Box of floats with finite bounds. "
+            "Wrap the env to have one of those."
+        )
+    able = [
+        name for name in built_in_groups()["agent"] if kind in (_class(name).action_kinds or ())
+    ]
+    raise RlxError(
+        f"{agent.__name__} takes {' or '.join(agent.action_kinds)} actions, but this env's are "
+        f"{kind}. These agents can play it: {', '.join(f'agent={name}' for name in able)}."
+    )
+
+
+def _class(preset: str) -> type[Agent]:
+    """A preset names its class, or else builds on the first of its `defaults`."""
+    node = yaml.safe_load(resources.files("rlx_conf").joinpath(f"agent/{preset}.yaml").read_bytes())
+    return locate(node, "agent", Agent)[0] if TARGET in node else _class(node["defaults"][0])

@@ -1,0 +1,56 @@
+"""The heads of agents that have a policy of their own."""
+
+import torch
+from torch import Tensor, nn
+
+from rlx.networks.encoders import Encoder, dense
+from rlx.networks.return_scale import return_scale
+
+
+class PolicyAndValue(nn.Module):
+    """Observations -> a policy's outputs [batch, outputs] and the state's value [batch].
+
+    The outputs are logits, or the means of a Gaussian whose deviation is the same in every state.
+    """
+
+    def __init__(
+        self, encoder: Encoder, outputs: int, deviation: float | None, scale: float | None
+    ) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.head = nn.Linear(encoder.features, outputs + 1)
+        for parameter in self.head.parameters():  # so that the first policy favours nothing
+            nn.init.zeros_(parameter)
+        if deviation is not None:
+            self.log_deviation = nn.Parameter(torch.full((outputs,), deviation).log())
+        self.return_scale = return_scale(scale)
+
+    def forward(self, observations: Tensor, bf16: bool = False) -> tuple[Tensor, Tensor]:
+        outputs = self.head(self.encoder.encode(observations, bf16))
+        return outputs[:, :-1], outputs[:, -1]
+
+
+class ActorAndCritics(nn.Module):
+    """Observations -> actions [batch, actions] in [-1, 1]. One encoder serves all the heads."""
+
+    def __init__(
+        self, encoder: Encoder, actions: int, critics: int, hidden: list[int], scale: float | None
+    ) -> None:
+        super().__init__()
+
+        def head(inputs: int, outputs: int) -> nn.Sequential:
+            last = nn.Linear(hidden[-1], outputs)
+            return nn.Sequential(*dense(inputs, hidden, layer_norm=True), last)
+
+        self.encoder = encoder
+        self.actor = head(encoder.features, actions).append(nn.Tanh())
+        self.critics = nn.ModuleList(head(encoder.features + actions, 1) for _ in range(critics))
+        self.return_scale = return_scale(scale)
+
+    def forward(self, observations: Tensor) -> Tensor:
+        return self.actor(self.encoder(observations))
+
+    def values(self, features: Tensor, actions: Tensor, critics: int | None = None) -> Tensor:
+        """[batch, critics], from all of them or the first few."""
+        pairs = torch.cat([features, actions], 1)
+        return torch.cat([critic(pairs) for critic in list(self.critics)[:critics]], 1)
