@@ -19,6 +19,9 @@ SMALL = ("agent.warmup=40", "agent.batch_size=16", "replay.capacity=250", "threa
 TINY_NEON = ("env=neon", "steps=200", "agent.steps_per_update=4", *SMALL)
 TINY_CARTPOLE = ("env=gym", "env.id=CartPole-v1", "steps=400", *SMALL)
 TINY_INVADERS = ("env=invaders", "steps=2400", "num_envs=2", "agent.steps_per_update=24", *SMALL)
+TINY_A2C = ("agent=a2c", "steps=400", "agent.batch_size=20", *QUICK)
+TINY_ANALOG = ("env=neon_analog", "steps=200", "agent.steps_per_update=4", *SMALL)
+PENDULUM = ("env=gym", "env.id=Pendulum-v1", "+env.kwargs.max_episode_steps=20")
 
 
 class Result(NamedTuple):

@@ -6,14 +6,17 @@ from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
+import pytest
 import torch
 from gymnasium.spaces import Box, Discrete
 
+from rlx.agents import agent as agent_module
 from rlx.clock import Budget, Clock
 from rlx.config import hydra_app, learner, world
 from rlx.config.settings import parse
 from rlx.envs.gym_batch import GymBatch
 from rlx.training.collector import Collector
+from rlx.training.feeder import Feeder
 
 
 class Numbered(gym.Env):
@@ -104,16 +107,21 @@ PLAIN = {
     "agent.lr": 0.01,
     "agent.batch_size": 8,
     "agent.gamma": 0.5,
-    "agent.warmup": 0,
-    "agent.steps_per_update": 1,
     "agent.optimizer.name": "adam",
     "agent.optimizer.weight_decay": 0,
     "agent.optimizer.clip_norm": None,
     "agent.optimizer.clip_value": None,
-    "agent.target": {"every": 1000, "unit": "updates", "tau": 1},
-    "agent.epsilon": {"start": 0.5, "end": 0.5, "length": 1, "unit": "budget", "shape": "linear"},
 }
-"""Classic DQN with a linear network. It pins every number that tuning may move."""
+"""A linear network. With an agent's own below, it pins every number that tuning may move."""
+OFF_POLICY = {"agent.warmup": 0, "agent.steps_per_update": 1}
+EPSILON = {"start": 0.5, "end": 0.5, "length": 1, "unit": "budget", "shape": "linear"}
+OWN = {
+    "dqn_classic": OFF_POLICY
+    | {"agent.target": {"every": 1000, "unit": "updates", "tau": 1}, "agent.epsilon": EPSILON},
+    "td3": OFF_POLICY,
+    "ddpg": OFF_POLICY,
+    "a2c": {},
+}
 
 BATCH_NORM_CNN = {
     "_target_": "rlx.networks.Cnn",
@@ -123,10 +131,10 @@ BATCH_NORM_CNN = {
 }
 
 
-def assemble(make_env, changes=None):
+def assemble(make_env, changes=None, preset="dqn_classic"):
     """The parts of a run on a toy env, with `changes` to the plain settings by dotted key."""
-    base = "env=gym", "env.id=CartPole-v1", "agent=dqn_classic", "reward=native"
-    settings = composed(*base, changes=PLAIN | (changes or {}))
+    base = "env=gym", "env.id=CartPole-v1", f"agent={preset}", "reward=native"
+    settings = composed(*base, changes=PLAIN | OWN[preset] | (changes or {}))
     torch.manual_seed(settings.seed)
     envs = GymBatch(make_env)
     chain = world.make_chain(settings, envs)
@@ -150,3 +158,20 @@ def snapshot(module):
 def changed(module, before):
     """The names of the module's weights and statistics that differ from a snapshot."""
     return {name for name, now in module.state_dict().items() if not now.equal(before[name])}
+
+
+def train(parts, rounds=6):
+    feeder = Feeder(parts.replay, parts.chain, parts.agent, parts.clock)
+    parts.collector.start()
+    for _ in range(rounds):
+        for _ in range(8):
+            parts.collector.step(parts.agent.explore, parts.clock)
+        parts.agent.training_step(feeder.turn(1))
+    return parts.agent.state_dict(), parts.replay.ring.actions
+
+
+def assert_taping_changes_nothing(build):
+    taped = train(build())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(agent_module, "can_tape", lambda _: False)
+        torch.testing.assert_close(train(build()), taped, rtol=0, atol=0)

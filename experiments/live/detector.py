@@ -90,7 +90,7 @@ def logging_game(log: Path) -> None:
                     print(time.monotonic(), file=file)
 
     play.Neon = Logged
-    play.play("random", 640, seed=0, show_score=False)
+    play.play(play.Neon, "random", 640, seed=0, show_score=False)
 
 
 if __name__ == "__main__":

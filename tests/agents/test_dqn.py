@@ -4,7 +4,6 @@ import math
 import numpy as np
 import pytest
 import torch
-from gymnasium.spaces import Box
 
 from rlx.agents.agent import Batch, Turn
 from rlx.clock import Schedule
@@ -126,11 +125,6 @@ def test_a_diverged_loss_stops_before_it_reaches_the_weights():
     with pytest.raises(RlxError, match=r"loss became inf at step 1,234.*agent\.lr"):
         learn(agent, clock_at(1234), reward=math.inf)
     assert not changed(agent, before)
-
-
-def test_continuous_actions_are_refused():
-    with pytest.raises(RlxError, match=r"discrete actions.*Box"):
-        assemble(lambda: Static(action_space=Box(-1, 1, (2,))))
 
 
 @pytest.mark.parametrize("steps", [0, 2000, 10_000])

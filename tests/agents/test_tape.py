@@ -10,12 +10,17 @@ from gymnasium.spaces import Box
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rlx.agents import agent as agent_module
 from rlx.agents.matmul import onednn_pays, through_onednn
 from rlx.agents.tape import Tape
 from rlx.networks import Encoder
-from rlx.training.feeder import Feeder
-from tests.toys import BATCH_NORM_CNN, Static, assemble, pictures
+from tests.toys import (
+    BATCH_NORM_CNN,
+    Static,
+    assemble,
+    assert_taping_changes_nothing,
+    pictures,
+    train,
+)
 
 NORMED_MLP = {
     "_target_": "rlx.networks.Mlp",
@@ -42,24 +47,7 @@ OPTIONS = {
 }
 
 
-def train(parts, rounds=6):
-    feeder = Feeder(parts.replay, parts.chain, parts.agent, parts.clock)
-    parts.collector.start()
-    for _ in range(rounds):
-        for _ in range(8):
-            parts.collector.step(parts.agent.explore, parts.clock)
-        parts.agent.training_step(feeder.turn(1))
-    return parts.agent.state_dict(), parts.replay.ring.actions
-
-
-def assert_taping_changes_nothing(build):
-    taped = train(build())
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(agent_module, "can_tape", lambda _: False)
-        torch.testing.assert_close(train(build()), taped, rtol=0, atol=0)
-
-
-@settings(max_examples=40, deadline=None, derandomize=True)
+@settings(max_examples=40, deadline=None, derandomize=True, database=None)
 @given(st.fixed_dictionaries(OPTIONS))
 def test_dqn_learns_the_same_bits_on_tape(changes):
     env = functools.partial(Static, pictures(7, 7, 3))

@@ -59,6 +59,31 @@ class Beacon(Corridor):
         return picture
 
 
+class Dial(gym.Env):
+    """Set two dials, far from zero, to what the signs ask for. The score comes a step later."""
+
+    observation_space = gym.spaces.Box(-1, 1, (3,))
+    action_space = gym.spaces.Box(
+        np.float64([[10], [-500]]), np.float64([[20], [-100]]), dtype=float
+    )
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.signs, self.miss = self.np_random.choice([-0.5, 0.5], 2), None
+        return np.float32([*self.signs, 0]), {}
+
+    def step(self, action):
+        assert action in self.action_space
+        if self.miss is not None:
+            return np.zeros(3, np.float32), -self.miss, True, False, {"score": self.miss < 0.4}
+        self.miss = abs((action[:, 0] - [15, -300]) / [5, 200] - self.signs).sum()
+        return np.float32([0, 0, self.miss / 3]), 0.0, False, False, {"score": 0}
+
+
+class Unbounded(Corridor):
+    action_space = gym.spaces.Box(-np.inf, np.inf, (1,))
+
+
 class Unrepeatable(Corridor):
     def observe(self):
         return np.array([self.position + os.urandom(4)[0] / 1e3 + os.urandom(1)[0] / 1e6], "f")
@@ -91,5 +116,5 @@ class Superstitious(Corridor):
         return int(np.random.random() < 0.8)  # noqa: NPY002
 
 
-for task in (Corridor, Signpost, Beacon, Unrepeatable, Spoils, Breaks, Endless, Superstitious):
+for task in (Corridor, Dial, *Corridor.__subclasses__()):
     gym.register(f"{task.__name__}-v0", task)

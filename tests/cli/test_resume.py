@@ -12,7 +12,10 @@ from rlx.runs.table import read_rows
 from rlx.training.collector import Collector
 from rlx.training.evaluation import Judge
 from tests.commands import (
+    PENDULUM,
     SMALL,
+    TINY_A2C,
+    TINY_ANALOG,
     TINY_CARTPOLE,
     TINY_INVADERS,
     TINY_NEON,
@@ -49,8 +52,10 @@ def signal_at_call(monkeypatch, owner, method, call):
         ((*TINY_CARTPOLE, "agent.target.unit=episodes", "agent.target.every=2"), 3),
         (("experiment=neon_paper", *SMALL, "episodes=12", "agent.steps_per_update=8"), 61),
         ((*TINY_CARTPOLE, "env.id=LunarLander-v3", "num_envs=2"), 130),
+        ((*TINY_ANALOG, "agent.prioritised=true"), 14),
+        ((*PENDULUM, *TINY_A2C), 31),
     ],
-    ids=["neon", "rainbow", "in the warm-up", "batch norm", "box2d"],
+    ids=["neon", "rainbow", "in the warm-up", "batch norm", "box2d", "td3", "a2c"],
 )
 def test_an_interrupted_run_ends_as_if_it_never_was(rlx, monkeypatch, settings, call):
     rlx(*settings, "hydra.run.dir=whole")

@@ -15,6 +15,7 @@ from rlx.runs.table import read_rows
 from tests.commands import (
     QUICK,
     SMALL,
+    TINY_A2C,
     TINY_CARTPOLE,
     TINY_INVADERS,
     TINY_NEON,
@@ -26,7 +27,8 @@ from tests.commands import (
     wandb_summary,
 )
 
-PRESETS = built_in_groups()["agent"]
+CONTINUOUS = ["ddpg", "td3"]
+PRESETS = sorted(set(built_in_groups()["agent"]) - {"a2c", *CONTINUOUS})
 SIMULATED = {
     "neon": [],
     "invaders": [],
@@ -126,6 +128,28 @@ def test_every_preset_learns_a_toy_task(rlx, preset):
     small = ("steps=2000", "agent.warmup=200", "agent.batch_size=32", "network.hidden=[32,32]")
     scoring = ("eval.episodes=20", "eval.times=1", "agent.gamma=0.8", "agent.target.every=30")
     rlx(*toy("Signpost"), f"agent={preset}", *QUICK, *small, *scoring, "hydra.run.dir=run")
+    result = read_json("run/result.json")
+    assert result["score_mean"] == 1 and result["random_score"] < 0.7
+
+
+@pytest.mark.parametrize("env", [*SIMULATED, "neon_analog"])
+def test_every_simulated_env_trains_with_a2c(rlx, env):
+    brief = ("steps=48", "num_envs=2", "eval.max_steps=2", "hydra.run.dir=run")
+    assert rlx(f"env={env}", *SIMULATED.get(env, ()), *TINY_A2C, *brief).code == 0
+    assert read_json("run/result.json")["updates"] == 2
+
+
+@pytest.mark.parametrize(
+    ("task", "settings"),
+    [
+        ("Signpost", ("agent=a2c", "steps=6000", "agent.batch_size=64", "agent.gamma=0.8")),
+        ("Dial", ("agent=a2c", "steps=6000", "agent.batch_size=64")),
+        *(("Dial", (f"agent={name}", "steps=2000", "agent.warmup=200")) for name in CONTINUOUS),
+    ],
+)
+def test_each_actor_critic_learns_a_toy_task(rlx, task, settings):
+    scoring = ("eval.episodes=20", "eval.times=1", "network.hidden=[32,32]")
+    rlx(*toy(task), *QUICK, *settings, *scoring, "hydra.run.dir=run")
     result = read_json("run/result.json")
     assert result["score_mean"] == 1 and result["random_score"] < 0.7
 

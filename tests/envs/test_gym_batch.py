@@ -43,7 +43,8 @@ def test_numbered_actions_reach_the_env_as_each_of_its_own_once(space, count):
 @pytest.mark.parametrize(
     "space",
     [
-        Box(-1, 1, (2,)),
+        Box(0, np.inf, (2,)),
+        Box(0, 9, (2,), np.int64),
         MultiBinary(70),
         MultiDiscrete([100, 100]),
         Tuple([Discrete(2), Box(-1, 1)]),
@@ -54,6 +55,22 @@ def test_actions_that_cannot_be_listed_are_left_as_they_are(space):
     envs, action = GymBatch(lambda: Static(action_space=space)), space.sample()
     assert envs.action_space == space
     assert envs.native_action(action) is action
+
+
+@pytest.mark.parametrize(
+    "space",
+    [
+        Box(0.1, 0.7, (2, 3)),
+        Box(-2, 2, ()),
+        Box(np.float64([-1e308, 3]), np.float64([1e308, 3]), dtype=float),
+    ],
+)
+def test_continuous_actions_run_from_minus_one_to_one(space):
+    envs = GymBatch(lambda: Static(action_space=space))
+    assert envs.action_space == Box(-1, 1, (space.low.size,))
+    for value, wanted in ((-1, space.low), (1, space.high), (0, space.low / 2 + space.high / 2)):
+        native = envs.native_action(np.full(space.low.size, value, np.float32))
+        assert native in space and native == pytest.approx(wanted)
 
 
 def test_an_env_may_edit_its_action_in_place():

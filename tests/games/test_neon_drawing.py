@@ -113,7 +113,7 @@ def test_the_papers_filter_keeps_the_car_and_the_coming_wall(seconds_to_wall):
             assert (share_of_white(crop, lane, depth) > 0.6) == closed, seed
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
+@settings(max_examples=40, deadline=None, derandomize=True, database=None)
 @given(st.data(), st.sampled_from([160, 640, 853]), st.integers(0, 12))
 def test_a_part_is_drawn_as_it_is_in_the_whole(data, width, steps):
     game = Neon("random", np.random.default_rng(data.draw(st.integers(0, 99))))

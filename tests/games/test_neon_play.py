@@ -3,6 +3,7 @@ import pygame
 import pytest
 
 from rlx.games.neon import play as neon_play
+from rlx.games.neon.analog import AnalogNeon
 from rlx.games.neon.drawing import draw
 from rlx.games.neon.rules import Neon
 from rlx.games.window import Window
@@ -13,12 +14,12 @@ def run(monkeypatch):
     """Plays one (keys, seconds) pair a frame, then Escape. Returns what each frame showed."""
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
 
-    def run(script):
+    def run(script, rules=Neon):
         script, shown, state = iter(script), [], {}
         show = Window.show
 
         def draw_and_note(game, width):
-            state.update(lane=game.lane, crashed=game.crashed, time=game.time)
+            state.update(vars(game))
             state["clean"] = draw(game, width)
             return state["clean"].copy()
 
@@ -32,7 +33,7 @@ def run(monkeypatch):
 
         monkeypatch.setattr(neon_play, "draw", draw_and_note)
         monkeypatch.setattr(Window, "show", show_and_press)
-        neon_play.play("random", 320, seed=0)
+        neon_play.play(rules, "random", 320, seed=0)
         return shown
 
     return run
@@ -44,6 +45,11 @@ def test_each_key_press_moves_one_lane(run):
     assert [frame["lane"] for frame in shown] == [1, 2, 2, 3, 1, 1]
     assert shown[0]["title"] == "rlx Neon"
     assert not pygame.display.get_init()
+
+
+def test_a_key_turns_the_wheel_for_as_long_as_it_is_down(run):
+    shown = run([([pygame.K_d], 0.1), ([], 0.1), ([pygame.K_LEFT], 0.5), ([], 0.2)], AnalogNeon)
+    assert [frame["position"] for frame in shown] == pytest.approx([1, 1, 1.3, 1.3, 0.7])
 
 
 def test_enter_restarts_only_after_a_crash(run):

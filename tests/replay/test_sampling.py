@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rlx.errors import RlxError
-from rlx.replay import Priorities, PrioritisedReplay, Replay, Ring
+from rlx.replay import Priorities, PrioritisedReplay, Replay, Ring, Rollouts
 
 GAMMA = 0.5
 
@@ -82,7 +82,10 @@ class Model:
         return transitions
 
     def sample(self, size):
-        batch = self.replay.sample(size)
+        return self.unpack(self.replay.sample(size))
+
+    def unpack(self, batch):
+        size = len(batch.returns)
         windows = [tuple(window) for window in batch.windows[..., 0].tolist()]
         columns = batch.actions.tolist(), batch.returns.tolist(), windows[size:]
         return list(zip(windows[:size], *columns, batch.discounts.tolist(), strict=True))
@@ -196,3 +199,36 @@ def test_a_state_whose_links_leave_the_ring_is_refused():
     state["ring"]["onward"][0] = 8
     with pytest.raises(ValueError, match="links"):
         Model(8).replay.load_state_dict(state)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60, database=None)
+@given(
+    streams=st.integers(1, 3),
+    history=st.integers(1, 4),
+    rounds=st.integers(1, 5),
+    endings=st.sampled_from([0.05, 0.5]),
+    seed=st.integers(0, 2**16),
+)
+def test_rollouts_give_each_transition_once_with_its_return_so_far(
+    streams, history, rounds, endings, seed
+):
+    rng, size = np.random.default_rng(seed), streams * (rounds - 1) + 1
+    model = Model(Rollouts.capacity(size, streams, history), streams, history, n_step=size)
+    model.replay = Rollouts(model.ring, history, size, GAMMA, rng)
+    seen = set()
+    for _ in range(12):
+        for _ in range(rounds):
+            assert len(model.replay.fresh) < size
+            fates = rng.choice(["on", "end", "time"], streams, p=[1 - 2 * endings, *[endings] * 2])
+            model.step(dict(enumerate(fates)))
+        expected = [one for one in model.expected() if one[0] not in seen]
+        batch = model.replay.sample(size)
+        assert len(batch.returns) == len(expected) == streams * rounds
+        assert sorted(model.unpack(batch)) == sorted(expected)
+        seen |= {one[0] for one in expected}
+
+
+def test_a_learner_that_fell_behind_gets_the_latest_rollout():
+    model = Model(Rollouts.capacity(2, 1, 1)).play(*["on"] * 50)
+    replay = Rollouts(model.ring, 1, 2, GAMMA, None)
+    assert [one[0] for one in model.unpack(replay.sample(2))] == [(n,) for n in range(44, 50)]

@@ -1,0 +1,41 @@
+"""Every command serves A2C and TD3 as it serves DQN."""
+
+from pathlib import Path
+
+import cv2
+import gymnasium as gym
+import pytest
+
+import rlx as library
+from rlx.sweep import preflight
+from tests.commands import PENDULUM, SMALL, TINY_A2C, read_json, wandb_records, wandb_summary
+
+AGENTS = {"a2c": (*PENDULUM, *TINY_A2C), "td3": (*PENDULUM, "agent=td3", "steps=160", *SMALL)}
+
+
+@pytest.fixture(params=AGENTS)
+def settings(request):
+    return AGENTS[request.param]
+
+
+def test_check_train_log_evaluate_film_load_and_start_from(rlx, settings):
+    assert "Network:" in rlx("check", *settings).out
+    assert rlx(*settings, "wandb.mode=offline", "hydra.run.dir=run").code == 0
+    score = read_json("run/result.json")["score_mean"]
+    summary = wandb_summary(*wandb_records("run"))
+    assert summary["score_mean"] == score and "train/loss" in summary
+
+    assert f"Score {score:.1f}" in rlx("eval", "run", "eval.video_seconds=0.1").out
+    (video,) = Path("run/eval").glob("*/video.webm")
+    assert cv2.VideoCapture(str(video)).read()[1].std() > 0
+
+    env = gym.make("Pendulum-v1")
+    assert library.load_policy("run")(env.reset(seed=0)[0]) in env.action_space
+    assert rlx(*settings, "init_from=run", "hydra.run.dir=next").code == 0
+
+
+def test_a_search_runs_and_its_trials_compare(rlx, settings, monkeypatch):
+    monkeypatch.setattr(preflight, "TIMED_SECONDS", 0)
+    search = ("-m", "sweep=optuna", "sweep.trials=2", "sweep.confirm_seeds=0")
+    assert "[2/2]" in rlx(*search, *settings).out
+    assert "2 settings, 2 runs" in rlx("compare", "outputs").out
