@@ -1,5 +1,7 @@
 """Builds the agent and its replay from their config nodes."""
 
+import math
+
 import cv2
 import torch
 
@@ -15,6 +17,9 @@ from rlx.preprocess import Chain
 from rlx.replay import PrioritisedReplay, Replay, Ring, Rollouts
 from rlx.replay.memory import require_memory
 from rlx.seeding import stream
+
+BF16_PIXELS = 100_000
+"""In a batch of pictures. Below it, converting to bfloat16 costs more than it saves."""
 
 
 def set_threads(threads: int | None) -> None:
@@ -33,12 +38,13 @@ def pick_device(name: str) -> torch.device:
     return torch.device("cpu") if name == "cpu" else torch.device(name, 0)
 
 
-def _wants_bf16(settings: Settings, chain: Chain, device: torch.device) -> bool:
+def _wants_bf16(settings: Settings, chain: Chain, batch_size: int, device: torch.device) -> bool:
     """By default only where it is measured to pay: on pictures, on a processor built for it."""
     if settings.precision != "auto":
         return settings.precision == "bf16"
     native = torch.cpu.get_capabilities().get("avx512_bf16", False)
-    return native and device.type == "cpu" and len(chain.space.shape) > 2
+    large = len(chain.space.shape) > 2 and batch_size * math.prod(chain.space.shape) >= BF16_PIXELS
+    return native and device.type == "cpu" and large
 
 
 def make_agent(settings: Settings, envs: EnvBatch, chain: Chain, *, learns: bool = True) -> Agent:
@@ -64,12 +70,12 @@ def make_agent(settings: Settings, envs: EnvBatch, chain: Chain, *, learns: bool
                 raise RlxError(f"preprocess.{name} treats left and right differently. {remedy}")
         return envs.mirrored_actions
 
-    device = pick_device(settings.device)
-    bf16 = _wants_bf16(settings, chain, device)
-    task = Task(chain.space, envs.action_space, make_encoder, mirrored_actions, device, bf16)
     agent, rest = locate(settings.agent, "agent", Agent)
     require_fitting_actions(agent, envs.action_space)
     options = agent.Options(**arguments(agent.Options, rest, "agent"))
+    device = pick_device(settings.device)
+    bf16 = _wants_bf16(settings, chain, options.batch_size, device)
+    task = Task(chain.space, envs.action_space, make_encoder, mirrored_actions, device, bf16)
     return agent(task, options, stream(settings.seed, "exploration"))
 
 
