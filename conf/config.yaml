@@ -69,11 +69,12 @@ tuned:
   a2c_gamma: 0.99
   a2c_entropy: 0.01
   td3_lr: 1e-3
+  td3_actor_lr: 3e-4
   td3_batch_size: 128
   td3_gamma: 0.99
   td3_n_step: 3
   td3_steps_per_update: 2
-  td3_smoothing: 0.2
+  td3_tau: 0.02
 
 hydra:
   run:

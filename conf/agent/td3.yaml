@@ -2,20 +2,20 @@
 _target_: rlx.agents.td3.TD3
 
 lr: ${tuned.td3_lr}
-actor_lr: ${.lr}
+actor_lr: ${tuned.td3_actor_lr}
 batch_size: ${tuned.td3_batch_size}
 gamma: ${tuned.td3_gamma}
 n_step: ${tuned.td3_n_step}
 warmup: ${within_half:${tuned.warmup},${schedule.steps}} # steps, at random, before the first update
 steps_per_update: ${tuned.td3_steps_per_update}
 return_scale: ${tuned.return_scale}
-hidden: [64] # the layers of the actor and of each critic, after the network
+hidden: [128] # the layers of the actor and of each critic, after the network
 
 # The three changes that make DDPG into TD3.
 critics: 2
 delay: 2
 smoothing:
-  deviation: ${tuned.td3_smoothing}
+  deviation: 0.2
   clip: 0.5
 
 optimizer:
@@ -26,8 +26,8 @@ optimizer:
   clip_value: null
 
 noise:
-  start: ${if_set:${init_from},${.end},0.3}
-  end: 0.1
+  start: ${if_set:${init_from},${.end},0.5}
+  end: 0.2
   length: 0.3
   unit: budget
   shape: linear
@@ -35,7 +35,7 @@ noise:
 target:
   every: ${..delay}
   unit: updates
-  tau: 0.02
+  tau: ${tuned.td3_tau}
 
 prioritised: false
 priorities:

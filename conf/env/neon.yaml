@@ -33,9 +33,7 @@ tuned:
   caution: 0.05 # so that the policy also works in a window, where keys take time
   idle_action: 2
   mirror: true
+  a2c_lr: 1e-3
+  a2c_batch_size: 32
   a2c_gamma: 0.8
-  td3_batch_size: 32
-  td3_gamma: 0.8
-  td3_n_step: 1
-  td3_steps_per_update: 1
-  td3_smoothing: 0.1
+  a2c_entropy: 0.05

@@ -1,5 +1,7 @@
 """The heads of agents that have a policy of their own."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 
@@ -43,6 +45,8 @@ class ActorAndCritics(nn.Module):
             return nn.Sequential(*dense(inputs, hidden, layer_norm=True), last)
 
         self.encoder = encoder
+        # One action among a hundred features would go unheard. This gives the two an equal voice.
+        self.action_gain = math.sqrt(encoder.features / actions)
         self.actor = head(encoder.features, actions).append(nn.Tanh())
         self.critics = nn.ModuleList(head(encoder.features + actions, 1) for _ in range(critics))
         self.return_scale = return_scale(scale)
@@ -52,5 +56,5 @@ class ActorAndCritics(nn.Module):
 
     def values(self, features: Tensor, actions: Tensor, critics: int | None = None) -> Tensor:
         """[batch, critics], from all of them or the first few."""
-        pairs = torch.cat([features, actions], 1)
+        pairs = torch.cat([features, actions * self.action_gain], 1)
         return torch.cat([critic(pairs) for critic in list(self.critics)[:critics]], 1)

@@ -42,6 +42,7 @@ def by_hand(preset, changes=NO_SMOOTHING):
         (agent.network, 1 / 4, [(1, 2), (3, 0)]),
         (agent.target.network, 1 / 8, [(1, 8), (2, -4)]),
     ):
+        assert network.action_gain == 1
         network.actor = linear(actor)
         network.critics = nn.ModuleList(linear(*q) for q in critics[: agent.options.critics])
     return agent

@@ -19,7 +19,7 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6
 """One for each of the leading settings. More could not be told apart."""
 GREY = "#b4bac2"
 _DASHED = (0, (3, 2))
-_STYLE = {
+STYLE = {
     "svg.hashsalt": "rlx",  # the same input gives the same file
     "font.size": 9,
     "axes.spines.top": False,
@@ -32,7 +32,7 @@ _STYLE = {
 
 
 def plot_curves(section: Section, axis: Axis) -> bytes:
-    with style.context(["default", _STYLE]):
+    with style.context(["default", STYLE]):
         figure = Figure(figsize=(5.8, 3.7))
         axes = figure.add_axes((0.125, 0.125, 0.85, 0.85))
         _draw_rest(axes, section.settings[len(COLOURS) :], axis)
