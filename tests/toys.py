@@ -12,7 +12,8 @@ from gymnasium.spaces import Box, Discrete
 
 from rlx.agents import agent as agent_module
 from rlx.clock import Budget, Clock
-from rlx.config import hydra_app, learner, world
+from rlx.config import hydra_app
+from rlx.config.parts import make_parts
 from rlx.config.settings import parse
 from rlx.envs.gym_batch import GymBatch
 from rlx.training.collector import Collector
@@ -136,11 +137,7 @@ def assemble(make_env, changes=None, preset="dqn_classic"):
     base = "env=gym", "env.id=CartPole-v1", f"agent={preset}", "reward=native"
     settings = composed(*base, changes=PLAIN | OWN[preset] | (changes or {}))
     torch.manual_seed(settings.seed)
-    envs = GymBatch(make_env)
-    chain = world.make_chain(settings, envs)
-    agent = learner.make_agent(settings, envs, chain)
-    replay = learner.make_replay(settings, envs, chain, agent)
-    reward = world.make_reward(settings, envs)
+    envs, chain, reward, agent, replay = make_parts(settings, GymBatch(make_env))
     return SimpleNamespace(
         envs=envs,
         chain=chain,

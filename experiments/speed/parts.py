@@ -8,7 +8,9 @@ from stopwatch import now
 
 from rlx.clock import Clock
 from rlx.config import hydra_app, learner, world
+from rlx.config.parts import make_parts
 from rlx.config.settings import parse
+from rlx.spaces import action_kind
 from rlx.training.collector import Collector
 from rlx.training.feeder import Feeder
 
@@ -33,12 +35,11 @@ class Parts:
     def __init__(self, overrides: Sequence[str]) -> None:
         self.settings = settings = parse(compose(overrides))
         learner.set_threads(settings.threads)
-        self.envs = envs = world.make_envs(settings)
-        self.chain = chain = world.make_chain(settings, envs)
-        self.agent = learner.make_agent(settings, envs, chain)
-        self.replay = learner.make_replay(settings, envs, chain, self.agent)
+        envs, chain, reward, self.agent, self.replay = make_parts(
+            settings, world.make_envs(settings)
+        )
+        self.envs, self.chain = envs, chain
         self.clock = Clock(settings.budget, settings.schedule)
-        reward = world.make_reward(settings, envs)
         self.collector = Collector(envs, chain, reward, self.replay.ring, settings.seed)
         self.feeder = Feeder(self.replay, chain, self.agent, self.clock)
         self.collector.start()
@@ -46,7 +47,9 @@ class Parts:
 
     def play_at_random(self, steps: int) -> None:
         def explore(seen: np.ndarray, _: Clock) -> np.ndarray:
-            return self._rng.integers(self.envs.action_space.n, size=len(seen))
+            if action_kind(space := self.envs.action_space) == "continuous":
+                return self._rng.uniform(-1, 1, (len(seen), *space.shape))
+            return self._rng.integers(space.n, size=len(seen))
 
         while self.clock.steps < steps:
             self.collector.step(explore, self.clock)

@@ -10,6 +10,7 @@ from omegaconf import DictConfig
 
 from rlx.config import hydra_app, learner, world
 from rlx.config.job import Job
+from rlx.config.parts import make_parts
 from rlx.config.settings import Settings, parse
 from rlx.envs.batch import ROW, EnvBatch
 from rlx.envs.live import LiveEnv
@@ -38,10 +39,7 @@ def check(config: DictConfig) -> None:
 def _check(settings: Settings, out: Path) -> None:
     learner.set_threads(settings.threads)
     with closing(world.make_envs(settings)) as batch, batch.watched() as envs:
-        chain = world.make_chain(settings, envs)
-        world.make_reward(settings, envs)
-        agent = learner.make_agent(settings, envs, chain)
-        capacity = learner.make_replay(settings, envs, chain, agent).ring.capacity
+        _, chain, _, agent, replay = make_parts(settings, envs)
         print(f"Checking {envs.description}: actions {envs.action_space}.", flush=True)
         raw, game = _sample(envs, settings.seed)
         if isinstance(envs, LiveEnv):
@@ -58,7 +56,7 @@ def _check(settings: Settings, out: Path) -> None:
     acting = chain_picture.median_milliseconds(agent.act, observer.observations(ROW))
     parameters = sum(parameter.numel() for parameter in agent.network.parameters())
     print(f"Network: {parameters:,} parameters; {acting:.3f} ms an action on {agent.device.type}.")
-    each = Ring.slot_bytes(chain.frame_space, envs.action_space)
+    capacity, each = replay.ring.capacity, Ring.slot_bytes(chain.frame_space, envs.action_space)
     print(
         f"Replay: {capacity:,} steps of {format_bytes(each)} are {format_bytes(capacity * each)}; "
         f"{format_bytes(available_memory())} is available."

@@ -38,6 +38,5 @@ def main(argv: list[str]) -> None:
         write_json(out / "scores.json", {"overrides": changes, **summary, "scores": test.tolist()})
         print(f"Scores: {out / 'scores.json'}", flush=True)
         if settings.eval.video_seconds:
-            with envs.watched() as watched:
-                watch.record(policy, watched, out / "video.webm")
+            watch.record(policy, envs, out / "video.webm")
             print(f"Video: {out / 'video.webm'}")

@@ -41,6 +41,11 @@ def moments(policy: Policy, envs: EnvBatch) -> Iterator[Moment]:
 
 def record(policy: Policy, envs: EnvBatch, path: Path) -> None:
     """Write VP8 in WebM, which every browser plays and OpenCV's own wheels can encode."""
+    with envs.watched() as watched:
+        _record(policy, watched, path)
+
+
+def _record(policy: Policy, envs: EnvBatch, path: Path) -> None:
     rate = max(envs.steps_per_second, SLOWEST_VIDEO)
     frames = round(policy.settings.eval.video_seconds * rate)
     played = moments(policy, envs)

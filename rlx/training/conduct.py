@@ -79,7 +79,6 @@ def _conclude(run: Run) -> dict[str, Any]:
     say(scores.describe(result))
     # A live game is in the actor's hands; `rlx eval` records it.
     if run.settings.eval.video_seconds and not isinstance(run.envs, LiveEnv):
-        with run.envs.watched() as watched:
-            watch.record(policy, watched, run.folder.video)
+        watch.record(policy, run.envs, run.folder.video)
     run.tracker.conclude(result)
     return result

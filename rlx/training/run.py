@@ -13,6 +13,7 @@ from lightning.pytorch.plugins.environments import LightningEnvironment
 
 from rlx.clock import Clock
 from rlx.config import learner, world
+from rlx.config.parts import make_parts
 from rlx.config.settings import Settings
 from rlx.config.targets import TARGET
 from rlx.config.trust import leaves
@@ -39,19 +40,12 @@ class Run:
         self.folder = folder
         learner.set_threads(settings.threads)
         seed_everything(settings.seed % 2**32, verbose=False)
-        self.envs = world.make_envs(settings)
-        self.chain = world.make_chain(settings, self.envs)
-        world.make_reward(settings, self.envs)  # before the agent, whose settings follow its own
-        self.agent = learner.make_agent(settings, self.envs, self.chain)
-        self.replay = learner.make_replay(settings, self.envs, self.chain, self.agent)
+        parts = make_parts(settings, world.make_envs(settings))
+        self.envs, self.chain, _, self.agent, self.replay = parts
         self.clock = Clock(settings.budget, settings.schedule)
         self.signals = StopSignals()
-        parts = self.chain, self.agent, self.replay, self.clock, self.signals
-        self.source: Source
-        if isinstance(self.envs, LiveEnv):
-            self.source = LiveSource(settings, self.envs, *parts)
-        else:
-            self.source = Simulation(settings, self.envs, *parts)
+        source = LiveSource if isinstance(self.envs, LiveEnv) else Simulation
+        self.source: Source = source(settings, parts, self.clock, self.signals)
         self.tracker = Tracker(folder, settings.wandb)
         self.logbook = Logbook(folder, self.agent, self.source, self.clock, self.tracker)
         episodes = min(settings.eval.periodic_episodes, settings.eval.episodes)

@@ -5,13 +5,11 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from rlx.agents.agent import Agent, Turn
+from rlx.agents.agent import Turn
 from rlx.clock import Clock
 from rlx.config import world
+from rlx.config.parts import Parts
 from rlx.config.settings import Settings
-from rlx.envs.batch import EnvBatch
-from rlx.preprocess import Chain
-from rlx.replay import Replay
 from rlx.seeding import Purpose
 from rlx.training.collector import Collector, Episode
 from rlx.training.evaluation import Act
@@ -57,16 +55,9 @@ class Simulation:
     failure: Exception | None = None
 
     def __init__(
-        self,
-        settings: Settings,
-        envs: EnvBatch,
-        chain: Chain,
-        agent: Agent,
-        replay: Replay,
-        clock: Clock,
-        signals: StopSignals,
+        self, settings: Settings, parts: Parts, clock: Clock, signals: StopSignals
     ) -> None:
-        reward = world.make_reward(settings, envs)
+        envs, chain, reward, agent, replay = parts
         self.collector = Collector(envs, chain, reward, replay.ring, settings.seed)
         self.finished = self.collector.finished
         self.turns = Experience(self.collector, replay, chain, agent, clock, signals.requested)

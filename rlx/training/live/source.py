@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from rlx.agents.agent import Agent, Turn
+from rlx.agents.agent import Turn
 from rlx.clock import Clock
+from rlx.config.parts import Parts
 from rlx.config.settings import Settings
 from rlx.envs.live import LiveEnv
 from rlx.errors import RlxError, Stopped
-from rlx.preprocess import Chain
-from rlx.replay import Replay
 from rlx.seeding import Purpose
 from rlx.training.collector import Episode
 from rlx.training.evaluation import Act
@@ -31,15 +30,10 @@ class LiveSource:
     """Serves as its own loader and judge: there is one game, and both must take turns at it."""
 
     def __init__(
-        self,
-        settings: Settings,
-        envs: LiveEnv,
-        chain: Chain,
-        agent: Agent,
-        replay: Replay,
-        clock: Clock,
-        signals: StopSignals,
+        self, settings: Settings, parts: Parts, clock: Clock, signals: StopSignals
     ) -> None:
+        envs, chain, _, agent, replay = parts
+        assert isinstance(envs, LiveEnv)
         if settings.num_envs != 1:
             raise RlxError(f"num_envs={settings.num_envs}, but a live game is one. Set num_envs=1.")
         self.finished: list[Episode] = []
