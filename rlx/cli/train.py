@@ -18,11 +18,11 @@ from rlx.training.launch import launch
 
 
 def main(argv: list[str]) -> None:
-    is_search = any(word.startswith("sweep=") for word in argv)
-    is_grid = not is_search and bool({"-m", "--multirun"} & set(argv))
+    chosen = hydra_app.choices(argv) if {"-m", "--multirun"} & set(argv) else {}
+    is_grid = bool(chosen) and not chosen["sweep"]
     if is_grid:
         check_grid(argv)
-    with workers.relaying_signals(is_grid and "hydra/launcher=joblib" in argv):
+    with workers.relaying_signals(is_grid and chosen["hydra/launcher"] == "joblib"):
         hydra_app.run(functools.partial(hydra_job, argv), argv)
 
 

@@ -59,6 +59,15 @@ def compose(argv: Sequence[str]) -> dict[str, Any]:
         return Job.of(config, config.hydra).config
 
 
+def choices(argv: Sequence[str]) -> dict[str, str | None]:
+    """Each group's option, which a YAML file may have chosen. A swept group has its default."""
+    groups = {*built_in_groups(), "hydra/launcher"}
+    single = [o for o in parsed_settings(argv) if not o.is_sweep_override()]
+    lines = [str(o.input_line) for o in single if o.key_or_group in groups]
+    with _hydra_ready(argv):
+        return dict(_compose(lines, config_dir(argv)).hydra.runtime.choices)
+
+
 def recompose(lines: Sequence[str]) -> Job:
     """Another config from the same files, while Hydra runs."""
     config = hydra.compose("config", list(lines), return_hydra_config=True)

@@ -31,7 +31,12 @@ def test_each_job_is_its_own_wandb_run_finished_even_on_a_crash(rlx):
 
 def test_parallel_workers_share_the_cores_and_all_save_when_stopped(spawn, tmp_path, monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS")
-    settings = (*TINY_CARTPOLE, "steps=2e5", "threads=null", "seed=1,2,3", "hydra/launcher=joblib")
+    (tmp_path / "mine/experiment").mkdir(parents=True)
+    (tmp_path / "mine/experiment/parallel.yaml").write_text(
+        "# @package _global_\ndefaults:\n  - override /hydra/launcher: joblib\n"
+    )
+    parallel = ("--config-dir", "mine", "experiment=parallel")
+    settings = (*TINY_CARTPOLE, "steps=2e5", "threads=null", "seed=1,2,3", *parallel)
     process = spawn("-m", *settings, "hydra.launcher.n_jobs=2", "hydra.sweep.dir=grid")
     runs = [tmp_path / "grid" / job for job in "01"]
     wait_for(lambda: all(count_lines(run / "training.csv") > 1 for run in runs), process)
