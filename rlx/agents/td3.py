@@ -19,6 +19,7 @@ from rlx.agents.optimizer import OptimizerOptions
 from rlx.agents.target import TargetNetwork, TargetOptions
 from rlx.clock import Clock, Schedule
 from rlx.networks.actor_critic import ActorAndCritics
+from rlx.networks.encoders import encode
 from rlx.networks.views import acting_view
 from rlx.quantities import Count, NonNegative, Positive
 
@@ -91,7 +92,7 @@ class TD3(Agent):
         batch, target, smoothing = Batch(*tensors), self.target.network, self.options.smoothing
         states, next_states = batch.states.chunk(2)
         with torch.no_grad():
-            next_features = target.encoder.encode(next_states, self.bf16)
+            next_features = encode(target.encoder, next_states, self.bf16)
             next_actions = target.actor(next_features)
             if smoothing.deviation:
                 noise = torch.randn_like(next_actions) * smoothing.deviation
@@ -99,7 +100,7 @@ class TD3(Agent):
                 next_actions = (next_actions + noise).clamp(-1, 1)
             future = target.values(next_features, next_actions).amin(1)
             wanted = batch.returns + batch.discounts * future
-        features = self.network.encoder.encode(states, self.bf16)
+        features = encode(self.network.encoder, states, self.bf16)
         errors = wanted[:, None] - self.network.values(features, batch.actions)
         losses = errors.square().sum(1)
         loss = (losses if batch.weights is None else losses * batch.weights).mean()

@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from rlx.networks.encoders import Encoder, dense
+from rlx.networks.encoders import Encoder, dense, encode
 from rlx.networks.return_scale import return_scale
 
 
@@ -28,7 +28,7 @@ class PolicyAndValue(nn.Module):
         self.return_scale = return_scale(scale)
 
     def forward(self, observations: Tensor, bf16: bool = False) -> tuple[Tensor, Tensor]:
-        outputs = self.head(self.encoder.encode(observations, bf16))
+        outputs = self.head(encode(self.encoder, observations, bf16))
         return outputs[:, :-1], outputs[:, -1]
 
 

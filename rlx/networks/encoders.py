@@ -19,12 +19,13 @@ class Encoder(nn.Module):
 
     features: int
 
-    def encode(self, observations: Tensor, bf16: bool) -> Tensor:
-        """The features, in float32 however they were computed: values need the digits."""
-        if not bf16:
-            return self(observations)
-        with torch.autocast(observations.device.type, torch.bfloat16, cache_enabled=False):
-            return self(observations).float()
+
+def encode(encoder: Encoder, observations: Tensor, bf16: bool) -> Tensor:
+    """The features, in float32 however they were computed: values need the digits."""
+    if not bf16:
+        return encoder(observations)
+    with torch.autocast(observations.device.type, torch.bfloat16, cache_enabled=False):
+        return encoder(observations).float()
 
 
 def dense(inputs: int, hidden: list[int], layer_norm: bool) -> list[nn.Module]:

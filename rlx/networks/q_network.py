@@ -2,7 +2,7 @@
 
 from torch import Tensor, nn
 
-from rlx.networks.encoders import Encoder
+from rlx.networks.encoders import Encoder, encode
 from rlx.networks.noisy import NoisyLinear
 
 
@@ -23,7 +23,7 @@ class QNetwork(nn.Module):
         self.head = NoisyLinear(head) if noisy else head
 
     def forward(self, observations: Tensor, bf16: bool = False) -> Tensor:
-        outputs = self.head(self.encoder.encode(observations, bf16)).view(-1, *self.outputs)
+        outputs = self.head(encode(self.encoder, observations, bf16)).view(-1, *self.outputs)
         if not self.dueling:
             return outputs
         value, advantages = outputs.split_with_sizes((1, self.outputs[0] - 1), dim=1)
