@@ -28,6 +28,11 @@ ROWS = {
     "cartpole": "env=gym env.id=CartPole-v1",
     "acrobot": "env=gym env.id=Acrobot-v1",
     "lander": "env=gym env.id=LunarLander-v3",
+    "cartpole_a2c": "env=gym env.id=CartPole-v1 agent=a2c",
+    "invaders_a2c": "env=invaders agent=a2c",
+    "pendulum_td3": "env=gym env.id=Pendulum-v1 agent=td3 steps=20000",
+    "pendulum_ddpg": "env=gym env.id=Pendulum-v1 agent=ddpg steps=20000",
+    "neon_analog": "env=neon_analog agent=td3",
 }
 
 

@@ -12,6 +12,7 @@ from gymnasium.spaces import Box
 from referees import Decided, Referee
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.noise import NormalActionNoise
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.utils import LinearSchedule
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecNormalize
@@ -84,6 +85,9 @@ def build(settings: Settings, recipe: dict[str, Any]) -> BaseAlgorithm:
             "bf16": given.pop("bf16", False),
         }
         policy.setdefault("net_arch", [])
+    if "noise_std" in given:
+        zeros = np.zeros(env.action_space.shape)
+        given["action_noise"] = NormalActionNoise(zeros, zeros + given.pop("noise_std"))
     for key in ("learning_rate", "clip_range"):
         if isinstance(given.get(key), list):
             given[key] = LinearSchedule(*given[key], end_fraction=1)

@@ -8,22 +8,25 @@ from parts import compose
 from recipes import Recipe
 from referees import Goal
 
-NEON_SPRINT = ["steps=4000", "network.convolutions=[]", "precision=fp32", "agent.gamma=0.7"]
-NEON_SPRINT += ["agent.warmup=200", "agent.epsilon.length=0.15", "agent.target.every=20"]
-NEON_SPRINT += ["agent.steps_per_update=2", "agent.caution.share=0"]
-INVADERS_SPRINT = ["steps=60000", "num_envs=128", "agent.steps_per_update=128", "agent.lr=1e-2"]
-INVADERS_SPRINT += ["network.hidden=[64]", "network.standardise=false", "network.layer_norm=false"]
-INVADERS_SPRINT += ["agent.gamma=0.9", "agent.n_step=5", "agent.munchausen.alpha=0"]
-INVADERS_SPRINT += ["agent.warmup=1024", "agent.epsilon.length=0.07", "agent.target.every=10"]
-RLX_OVERRIDES: dict[str, list[str]] = {
-    "neon": NEON_SPRINT,
-    "invaders": INVADERS_SPRINT,
-    "paper": NEON_SPRINT,
-}
-"""rlx at its best for a row's score, on top of the env's defaults. Tune on seeds below 100."""
+# rlx at its best for a row's score, on top of the env's defaults. Tune on seeds below 100.
+NEON_SPRINT = """
+steps=6000 num_envs=16 precision=fp32 network=mlp network.hidden=[64,64] network.standardise=false
+agent.lr=1.5e-3 agent.gamma=0.82 agent.batch_size=128 agent.steps_per_update=4 agent.warmup=64
+agent.prioritised=true agent.target.every=3 agent.munchausen.alpha=0.35 agent.caution.share=0
+agent.epsilon.unit=steps agent.epsilon.length=280 agent.optimizer.weight_decay=0.1
+"""
+INVADERS_DQN_SPRINT = """
+steps=60000 num_envs=128 network.hidden=[] network.standardise=false agent.lr=2e-2 agent.gamma=0.9
+agent.steps_per_update=256 agent.warmup=1024 agent.n_step=8 agent.munchausen.alpha=0
+agent.epsilon.length=0.15 agent.target.every=5
+"""
+INVADERS_A2C_SPRINT = """
+agent=a2c steps=100000 num_envs=64 network.hidden=[] agent.lr=2e-2 agent.gamma=0.9
+agent.batch_size=1024 agent.n_step=10 agent.loss.value_weight=0.1
+"""
 
 FIRST_SEED = 100
-NEON = Goal(180, every=512, episodes=20, cap_seconds=40)
+NEON = Goal(180, every=256, episodes=20, cap_seconds=10)
 INVADERS = Goal(100, every=2048, episodes=20, cap_seconds=10)
 
 PLAIN_DQN = [
@@ -67,10 +70,12 @@ def all_rows() -> dict[str, Row]:
     """The longest first, so that two lanes finish together."""
     return {
         "paper": _paper(),
+        "td3": _pendulum("TD3"),
+        "ddpg": _pendulum("DDPG"),
         "acrobot": _gym("Acrobot-v1", Goal(-100, 1000, 20, 60, 101), recipes.ACROBOT),
         "cartpole": _gym("CartPole-v1", Goal(475, 1000, 20, 60), recipes.CARTPOLE),
-        "neon": _game("neon", NEON, recipes.NEON),
-        "invaders": _game("invaders", INVADERS, recipes.INVADERS),
+        "neon": _neon(),
+        "invaders": _invaders(),
         "mlp-1": _mlp(1, None),
         "mlp-16": _mlp(16, 2),
         "pong": _pong(),
@@ -158,20 +163,39 @@ def _gym(task: str, goal: Goal, peers: dict[str, Recipe]) -> Row:
     )
 
 
-def _game(env: str, goal: Goal, peers: dict[str, Recipe]) -> Row:
+def _pendulum(agent: str) -> Row:
+    goal, own = Goal(-170, 1000, 50, 200), [f"agent={agent.lower()}", "steps=20000"]
     return Row(
-        f"to {goal.score} on {env.title()}",
-        _races([f"env={env}"], RLX_OVERRIDES[env], goal, peers),
-        [
-            Target("seconds", "rlx", [f"SB3 {name}" for name in peers], 5),
-            Target("seconds", "rlx", ["SB3 DQN"], None),
-        ],
+        f"to {goal.score} on Pendulum-v1, {agent}",
+        _races(["env=gym", "env.id=Pendulum-v1"], own, goal, {agent: recipes.PENDULUM}),
+        [Target("seconds", "rlx", [f"SB3 {agent}"], 2)],
+    )
+
+
+def _neon() -> Row:
+    return Row(
+        f"to {NEON.score} on Neon",
+        _races(["env=neon"], NEON_SPRINT.split(), NEON, recipes.NEON),
+        [Target("seconds", "rlx", [f"SB3 {name}" for name in recipes.NEON], 5)],
+        repeats=5,
+    )
+
+
+def _invaders() -> Row:
+    world = ["env=invaders", "reward.weights.player_hit=-1.5"]  # which suits both tools
+    races = _races(world, INVADERS_DQN_SPRINT.split(), INVADERS, recipes.INVADERS)
+    peers = [f"SB3 {name}" for name in recipes.INVADERS]
+    return Row(
+        f"to {INVADERS.score} on Invaders",
+        races | {"rlx A2C": races["rlx"] | {"overrides": [*world, *INVADERS_A2C_SPRINT.split()]}},
+        [Target("seconds", ours, peers, 5) for ours in ("rlx", "rlx A2C")],
+        repeats=5,
     )
 
 
 def _paper() -> Row:
     goal = Goal(55, every=250, episodes=20, cap_seconds=300)
-    races = _races(["env=neon", "env.track=fixed"], RLX_OVERRIDES["paper"], goal, {})
+    races = _races(["env=neon", "env.track=fixed"], NEON_SPRINT.split(), goal, {})
     return Row(
         f"to {goal.score} on Neon's fixed track",
         {"neon_paper": races["rlx"] | {"overrides": ["experiment=neon_paper"]}} | races,

@@ -29,6 +29,7 @@ from rlx.config import learner, world
 from rlx.config.saved import load_config
 from rlx.config.settings import parse
 from rlx.games.invaders import rules
+from rlx.lazy_picture import drawn
 from rlx.runs.folder import RunFolder
 from rlx.training.run import Run
 
@@ -53,7 +54,7 @@ OPTIONS = (
     "agent=rainbow",
     "agent=dqn",
 )
-PICTURE_OPTIONS = ("agent.augment.mirror=true", "agent.augment.shift=2", "precision=fp32")
+PICTURE_OPTIONS = ("agent.augment.mirror=true", "agent.augment.shift=2", "precision=bf16")
 
 
 def command(label: str, *argv: object, fails: bool = False) -> Line:
@@ -101,7 +102,7 @@ def start_up() -> Iterator[Line]:
         envs.resize(1)
         envs.reset(row := np.arange(1), row)
         yield "`load_policy`", seconds_per_call(partial(rlx.load_policy, path), 0), envs.description
-        call = partial(policy, envs.observe(row)[0])
+        call = partial(policy, drawn(envs.observe(row)[0]))
         yield "a policy call", seconds_per_call(call, BRIEFLY), envs.description
 
 
@@ -115,6 +116,20 @@ def updates() -> Iterator[Line]:
             seconds = seconds_per_call(parts.update, BRIEFLY)
             plain = plain or seconds
             yield f"{env}, {option or 'agent=dqn_classic'}", seconds, f"{seconds / plain:.2f}x"
+
+
+def agents() -> Iterator[Line]:
+    pendulum = "env=gym env.id=Pendulum-v1"
+    for setting in (f"{pendulum} agent=td3", f"{pendulum} agent=a2c", "env=invaders agent=a2c"):
+        for batch in (32, 512, 8192):
+            parts = Parts([*setting.split(), f"agent.batch_size={batch}", "steps=1000000000"])
+            seconds = []
+            for _ in range(5):
+                parts.play_at_random(parts.clock.steps + batch)
+                start = now()
+                parts.update()
+                seconds.append(now() - start)
+            yield f"an update, {setting}", np.mean(seconds[3:]), f"batch of {batch:,}"
 
 
 def sampling() -> Iterator[Line]:
@@ -134,10 +149,14 @@ def frames() -> Iterator[Line]:
     rng, row = np.random.default_rng(0), np.arange(1)
     for width in (640, 1280, 1920, 3840):
         parts = Parts(["experiment=neon_paper", f"env.width={width}"])
-        raw, pixels = parts.envs.observe(row), width * width * 9 / 16
+        raw, pixels = [drawn(parts.envs.observe(row)[0])], width * width * 9 / 16
         for label, call in (
             ("the paper's chain", partial(parts.chain.frames, raw, rng)),
-            ("drawing Neon", partial(parts.envs.reset, row, row)),
+            ("drawing Neon whole", partial(drawn, parts.envs.observe(row)[0])),
+            (
+                "drawing its crop, and the chain",
+                partial(parts.chain.frames, parts.envs.observe(row), rng),
+            ),
         ):
             seconds = seconds_per_call(call, BRIEFLY)
             yield (
@@ -216,6 +235,7 @@ def comparison() -> Iterator[Line]:
 SECTIONS: dict[str, Callable[[], Iterator[Line]]] = {
     "start-up": start_up,
     "updates": updates,
+    "agents": agents,
     "sampling": sampling,
     "frames": frames,
     "collection": collection,
