@@ -8,7 +8,7 @@ import gymnasium
 if TYPE_CHECKING:
     from rlx.policy import Policy
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["load_policy"]
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")

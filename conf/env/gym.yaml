@@ -1,5 +1,5 @@
 # @package _global_
-# Any registered Gymnasium task with discrete actions, on the defaults of config.yaml.
+# Any registered Gymnasium task, on the defaults of config.yaml.
 env:
   _target_: rlx.envs.gym_task.GymTask
   id: ??? # such as CartPole-v1, or module:Id for your own

@@ -29,6 +29,7 @@ Examples:
   rlx env=neon agent=dqn                      learn to drive from pixels
   rlx env=invaders agent=rainbow seed=1       another game, another agent
   rlx env=gym env.id=CartPole-v1              any Gymnasium task
+  rlx env=neon_analog agent=td3               continuous actions
   rlx -m agent.lr=1e-3,1e-4 seed=1,2,3        a grid of six runs
   rlx eval RUN preprocess.noise.amount=0.1    how does it cope with noise?"""
 

@@ -75,7 +75,7 @@ MISTAKES = {
     "check preprocess.crop.top=0.9": ["leaves nothing"],
     "resume nowhere": ["nowhere is missing"],
     "eval .": ["not a run folder"],
-    "play env=gym env.id=CartPole-v1": ["env=neon and env=invaders"],
+    "play env=gym env.id=CartPole-v1": ["env=neon_analog and env=invaders"],
 }
 
 

@@ -199,7 +199,7 @@ def test_importing_rlx_and_asking_for_help_load_nothing_heavy():
     text = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert text.endswith("set()\n")
     assert all(word in text for word in ("resume RUN", "invaders_pixels", "rainbow", "neon_paper"))
-    assert text.partition("Examples:")[2].count("  rlx ") == 5
+    assert text.partition("Examples:")[2].count("  rlx ") == 6
 
 
 def test_a_budget_shorter_than_the_usual_warm_up_still_learns(rlx):

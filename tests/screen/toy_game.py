@@ -19,6 +19,7 @@ parser.add_argument("title")
 parser.add_argument("--life", type=float, default=1e9, help="seconds until it crashes by itself")
 parser.add_argument("--deaf", type=int, default=0, help="how many Enters it ignores")
 parser.add_argument("--state", default="over", choices=["over", "play", "title", "blank"])
+parser.add_argument("--lamp", default="a", help="the key that lights it")
 parser.add_argument("--still", action="store_true")
 parser.add_argument("--hertz", type=float, default=60)
 options = parser.parse_args()
@@ -62,7 +63,7 @@ while True:
         state = "over"
         note("crashed")
     coin ^= "c" in keys
-    code = display.keysym_to_keycode(ord("a"))
+    code = display.keysym_to_keycode(XK.string_to_keysym(options.lamp))
     was_lit, lamp = lamp, bool(display.query_keymap()[code // 8] >> code % 8 & 1)
     if lamp and not was_lit:
         note("polled")
