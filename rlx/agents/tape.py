@@ -6,6 +6,7 @@ same kernels run on the same numbers, so the results are the same bit for bit.
 """
 
 import functools
+from collections import deque
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
@@ -18,6 +19,9 @@ from torch.utils._pytree import tree_leaves, tree_map_only
 Result = TypeVar("Result")
 Inputs = tuple[Tensor | None, ...]
 
+PATIENCE = 50
+"""Calls. A recording costs about as much as the tape saves in that many."""
+
 
 def can_tape(agent: nn.Module) -> bool:
     """A tape repeats no Python. A user's class may count or branch there, so it runs as written."""
@@ -28,19 +32,23 @@ def can_tape(agent: nn.Module) -> bool:
 class Tape(Generic[Result]):
     """Stands in for `function`. Each call overwrites the tensors that the last one returned.
 
-    The first call is recorded. Inputs of any other shape go to the function itself.
+    The first call is recorded. Inputs of another shape go to the function itself, until they
+    have come so often in a row that they are recorded in its place.
     """
 
     def __init__(self, function: Callable[..., Result]) -> None:
         self.function = function
         self._signature: list[Any] | None = None
+        self._others: deque[list[Any]] = deque(maxlen=PATIENCE)
 
     def __call__(self, *inputs: Tensor | None) -> Result:
         signature = [x if x is None else (x.shape, x.dtype) for x in inputs]
-        if self._signature is None:
-            return self._record(inputs, signature)
         if signature != self._signature:
+            self._others.append(signature)
+            if self._signature is None or self._others.count(signature) == PATIENCE:
+                return self._record(inputs, signature)
             return self.function(*inputs)
+        self._others.clear()
         with torch.inference_mode():
             for own, given in zip(self._inputs, inputs, strict=True):
                 if own is not None and given is not None:
