@@ -9,6 +9,7 @@ from typing import NamedTuple
 from optuna.distributions import FloatDistribution
 
 from rlx.config import hydra_app
+from rlx.config.groups import built_in_groups
 from rlx.config.settings import Settings, parse
 from rlx.envs.live import LiveEnv
 from rlx.errors import RlxError
@@ -35,9 +36,10 @@ def preflight(plan: Plan, *, parallel: bool) -> Cost:
     """Builds the run at both ends of every range, and times a moment of its training."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = RunFolder(scratch)
-        _replay_bytes(parse(plan.config), folder)
-        largest = max(_check_range(plan, line, folder) for line in plan.ranges)
-        settings = parse(plan.config)
+        base = [*plan.fixed, *_first_choices(plan)]
+        settings = parse(hydra_app.recompose(base).config)
+        _replay_bytes(settings, folder)
+        largest = max(_check_range(base, line, folder) for line in plan.ranges)
         agent = settings.agent
         if "warmup" in agent:  # which would only delay the timing
             agent = agent | {"warmup": agent["batch_size"]}
@@ -52,14 +54,21 @@ def preflight(plan: Plan, *, parallel: bool) -> Cost:
             return Cost(seconds, weights + LOGS_BYTES, largest)
 
 
-def _check_range(plan: Plan, line: str, folder: RunFolder) -> int:
+def _first_choices(plan: Plan) -> list[str]:
+    """For each group that is searched. Its default may not even fit the env."""
+    lines = {line.partition("=")[0]: line for line in plan.ranges}
+    groups = [group for group in built_in_groups() if group in lines]
+    return [f"{group}={ranges.probes(ranges.distribution(lines[group]))[0]}" for group in groups]
+
+
+def _check_range(base: list[str], line: str, folder: RunFolder) -> int:
     key, drawn = line.partition("=")[0], ranges.distribution(line)
     values = ranges.probes(drawn)
     if isinstance(drawn, FloatDistribution):
         values.append(drawn.low + (drawn.high - drawn.low) / 2**0.5)  # surely not a whole number
-    largest = 0
+    largest, others = 0, [fixed for fixed in base if fixed.partition("=")[0] != key]
     for value in values:
-        config = hydra_app.recompose([*plan.fixed, f"{key}={value}"]).config
+        config = hydra_app.recompose([*others, f"{key}={value}"]).config
         try:
             largest = max(largest, _replay_bytes(parse(config), folder))
         except RlxError as error:
