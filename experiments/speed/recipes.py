@@ -144,3 +144,6 @@ INVADERS: dict[str, Recipe] = {
         "ent_coef": 0.0,
     },
 }
+INVADERS["DQN (linear)"] = {
+    key: value for key, value in INVADERS["DQN"].items() if key != "hidden"
+} | {"net_arch": []}

@@ -1,6 +1,7 @@
 """What both studies need: rlx's own commands, run once each, and a folder for the findings.
 
-A study that is stopped goes on where it was when its command is repeated.
+A study that is stopped goes on where it was when its command is repeated. To start afresh, as
+after a change to rlx, delete its folder under outputs/studies.
 """
 
 import argparse
@@ -8,6 +9,7 @@ import csv
 import json
 import subprocess
 import sys
+import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -86,12 +88,12 @@ def main(name: str, description: str, parts: dict[str, Callable[[Study], None]])
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--parts", nargs="+", choices=list(parts), default=list(parts))
     parser.add_argument("--seeds", nargs="+", type=int, default=SEEDS)
-    parser.add_argument("--runs", type=Path, default=Path("outputs", "studies", name))
-    parser.add_argument("--out", type=Path, default=Path(__file__).with_name(f"{name}_results"))
-    parser.add_argument(
-        "--set", nargs="+", default=[], help="overrides for a trial at a small size"
-    )
+    parser.add_argument("--trial", nargs="+", default=[], help="overrides, such as a small budget")
     given = parser.parse_args()
-    given.out.mkdir(parents=True, exist_ok=True)
+    runs, out = Path("outputs", "studies", name), Path(__file__).with_name(f"{name}_results")
+    if given.trial:  # kept apart, so that its runs are never taken for the study's
+        runs = out = runs.with_name(f"{name}-trial-{zlib.crc32(str(given.trial).encode()):08x}")
+    out.mkdir(parents=True, exist_ok=True)
     for part in given.parts:
-        parts[part](Study(given.runs.resolve(), given.out, given.seeds, given.set))
+        parts[part](Study(runs.resolve(), out, given.seeds, given.trial))
+    print(f"Tables and plots: {out}")

@@ -20,13 +20,14 @@ def test_a_moving_average_waits_for_a_whole_window():
 def test_a_study_writes_its_findings_and_trains_nothing_twice(tmp_path, study, part):
     def run():
         script = ROOT / "experiments" / "studies" / f"{study}.py"
-        given = ("--parts", part, "--seeds", "1", "--out", "found", "--set", *TINY, "num_envs=1")
+        given = ("--parts", part, "--seeds", "1", "--trial", *TINY, "num_envs=1")
         command = [sys.executable, script, *given]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout
 
     assert "rlx -m" in run()
-    table = (tmp_path / "found" / f"{part}.md").read_text()
-    assert "rlx's default" in table and cv2.imread(str(tmp_path / "found" / f"{part}.png")).std()
-    assert "rlx -m" not in run() and (tmp_path / "found" / f"{part}.md").read_text() == table
+    (table,) = tmp_path.glob(f"outputs/studies/{study}-trial-*/{part}.md")
+    text = table.read_text()
+    assert "rlx's default" in text and cv2.imread(str(table.with_suffix(".png"))).std()
+    assert "rlx -m" not in run() and table.read_text() == text
