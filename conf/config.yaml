@@ -20,7 +20,7 @@ schedule: # the budget that schedules span, which a longer `resume` leaves as it
 init_from: null # a run folder whose best weights this run starts from
 num_envs: 8
 device: auto # CUDA where there is one, else the CPU
-precision: auto # bf16 for pictures where the processor has it, else fp32
+precision: auto # bf16 for large batches of pictures where the processor has it, else fp32
 threads: 1 # small networks gain nothing from more; null is torch's own choice
 
 replay:

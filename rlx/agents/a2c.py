@@ -1,14 +1,18 @@
 """Advantage actor-critic: A3C with its workers in step, so that one update serves them all."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated
 
 import numpy as np
 import torch
+from annotated_types import Gt, Le
 from gymnasium.spaces import flatdim
 from torch import Tensor
 
 from rlx.agents import a2c_loss
 from rlx.agents.agent import Agent, RolloutOptions, Task, Turn
+from rlx.agents.descent import Descent
 from rlx.agents.optimizer import OptimizerOptions
 from rlx.clock import Clock
 from rlx.networks.actor_critic import PolicyAndValue
@@ -23,7 +27,7 @@ class A2COptions(RolloutOptions):
     optimizer: OptimizerOptions
     loss: a2c_loss.LossOptions
     return_scale: Positive | None
-    initial_deviation: Positive  # of continuous actions
+    initial_deviation: Annotated[float, Gt(0), Le(1)]  # of continuous actions
 
 
 class A2C(Agent):
@@ -42,16 +46,19 @@ class A2C(Agent):
         )
         self.to(task.device)
         self.optimizer = options.optimizer.build(self.network.parameters(), options.lr)
-        self.descend = self.descent(
-            self.objective, self.network.parameters(), options.lr, options.optimizer
-        )
         self._steady = acting_view(self.network, noise=False).forward
         self._policy = self.on_arrays(lambda states: self._steady(states)[0])
+
+    @cached_property
+    def descend(self) -> Descent:
+        return self.descent(self.objective, self.options.lr, self.options.optimizer)
 
     def training_step(self, turn: Turn) -> None:
         for states, actions, returns, discounts, *_ in turn.batches:
             returns = self.network.return_scale(returns)
             loss, (entropy,) = self.descend(turn.clock, states, actions, returns, discounts)
+            if self.continuous:  # the entropy bonus would widen it for ever, far past the bounds
+                self.network.log_deviation.data.clamp_(max=0)
             self.record(loss=loss, entropy=entropy.item())
 
     def objective(

@@ -44,7 +44,7 @@ def a2c_loss(
     """
     errors = targets - values
     advantages = errors.detach()
-    if options.standardise_advantages:
+    if options.standardise_advantages and len(advantages) > 1:
         advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
     return (
         -(log_probabilities * advantages).mean()

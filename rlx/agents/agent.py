@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from rlx.agents.descent import Descent, Objective
 from rlx.agents.optimizer import OptimizerOptions
 from rlx.agents.tape import Tape, can_tape
+from rlx.agents.target import TargetNetwork
 from rlx.clock import Clock
 from rlx.networks import Encoder
 from rlx.quantities import Count, Fraction, Natural, Positive
@@ -121,7 +122,9 @@ class Agent(LightningModule, ABC):
 
     def adopt(self, weights: dict[str, Tensor]) -> None:
         """Start from another run's `network`."""
-        self.network.load_state_dict(weights)
+        targets = [child.network for child in self.children() if isinstance(child, TargetNetwork)]
+        for network in (self.network, *targets):
+            network.load_state_dict(weights)
 
     def schedules(self, clock: Clock) -> dict[str, float]:
         """The present value of each scheduled setting, for the logs."""
@@ -130,12 +133,16 @@ class Agent(LightningModule, ABC):
     def descent(
         self,
         objective: Objective,
-        parameters: Iterable[nn.Parameter],
         lr: float,
         options: OptimizerOptions,
+        parameters: Iterable[nn.Parameter] | None = None,
     ) -> Descent:
-        """A step of `optimizer` on `objective`. Make it once all layers are in place."""
-        return Descent(objective, parameters, lr, self.optimizer, options, can_tape(self))
+        """A step of `optimizer` on `objective`, for all its parameters or some.
+
+        Make it on first use: a subclass may add layers, or bring an optimizer of its own.
+        """
+        moved = self.optimizer.param_groups[0]["params"] if parameters is None else parameters
+        return Descent(objective, moved, lr, self.optimizer, options, can_tape(self))
 
     def on_arrays(self, function: Callable[[Tensor], Tensor]) -> Callable[[np.ndarray], np.ndarray]:
         """`function` as acting needs it: from NumPy to NumPy, with no gradients."""

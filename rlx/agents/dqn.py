@@ -1,6 +1,7 @@
 """Deep Q-learning. Every variant is an option of this one module."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -11,6 +12,7 @@ from torch import Tensor
 from rlx.agents import dqn_loss
 from rlx.agents.agent import Agent, Batch, ReplayOptions, Task, Turn
 from rlx.agents.augment import Augment, AugmentOptions
+from rlx.agents.descent import Descent
 from rlx.agents.optimizer import OptimizerOptions
 from rlx.agents.target import TargetNetwork, TargetOptions
 from rlx.clock import Clock, Schedule
@@ -59,13 +61,14 @@ class DQN(Agent):
         self.target = TargetNetwork(self.network, options.target)
         self.optimizer = options.optimizer.build(self.network.parameters(), options.lr)
         self.augment = Augment(options.augment, task)
-        self.descend = self.descent(
-            self.objective, self.network.parameters(), options.lr, options.optimizer
-        )
         greedy, noisy = (acting_view(self.network, noise=noise) for noise in (False, True))
         self._greedy = greedy.forward  # a method, so that Lightning does not count it as a layer
         self._values = self.on_arrays(lambda states: greedy(states).mean(2))
         self._noisy_values = self.on_arrays(lambda states: noisy(states).mean(2))
+
+    @cached_property
+    def descend(self) -> Descent:
+        return self.descent(self.objective, self.options.lr, self.options.optimizer)
 
     def training_step(self, turn: Turn) -> None:
         for batch in turn.batches:
@@ -117,10 +120,6 @@ class DQN(Agent):
         if greedy.any():
             np.copyto(actions, self._noisy_values(observations).argmax(1), where=greedy)
         return actions
-
-    def adopt(self, weights: dict[str, Tensor]) -> None:
-        super().adopt(weights)
-        self.target.network.load_state_dict(weights)
 
     def schedules(self, clock: Clock) -> dict[str, float]:
         return {"epsilon": self.options.epsilon(clock), "lr": self.descend.lr(clock)}

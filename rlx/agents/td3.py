@@ -5,6 +5,7 @@ that takes a third of the convolutions that separate networks would.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from torch import Tensor
 
 from rlx.agents.agent import Agent, Batch, ReplayOptions, Task, Turn
 from rlx.agents.augment import Augment, AugmentOptions
+from rlx.agents.descent import Descent
 from rlx.agents.optimizer import OptimizerOptions
 from rlx.agents.target import TargetNetwork, TargetOptions
 from rlx.clock import Clock, Schedule
@@ -63,12 +65,19 @@ class TD3(Agent):
         self.target = TargetNetwork(network, options.target)
         self.optimizer = options.optimizer.build(network.parameters(), options.lr)
         self.augment = Augment(options.augment, task)
-        critics = *network.encoder.parameters(), *network.critics.parameters()
-        self.fit_critics = self.descent(self.critic_loss, critics, options.lr, options.optimizer)
-        self.fit_actor = self.descent(
-            self.actor_loss, network.actor.parameters(), options.actor_lr, options.optimizer
-        )
         self._policy = self.on_arrays(acting_view(network, noise=False).forward)
+
+    @cached_property
+    def fit_critics(self) -> Descent:
+        """Moves all that the critics' loss depends on, which the actor is not."""
+        return self.descent(self.critic_loss, self.options.lr, self.options.optimizer)
+
+    @cached_property
+    def fit_actor(self) -> Descent:
+        options, actor = self.options, self.network.actor
+        return self.descent(
+            self.actor_loss, options.actor_lr, options.optimizer, actor.parameters()
+        )
 
     def training_step(self, turn: Turn) -> None:
         clock = turn.clock
@@ -120,10 +129,6 @@ class TD3(Agent):
             return self.rng.uniform(-1, 1, shape).astype(np.float32)
         noise = self.options.noise(clock) * self.rng.standard_normal(shape, np.float32)
         return (self.act(observations) + noise).clip(-1, 1)
-
-    def adopt(self, weights: dict[str, Tensor]) -> None:
-        super().adopt(weights)
-        self.target.network.load_state_dict(weights)
 
     def schedules(self, clock: Clock) -> dict[str, float]:
         return {"noise": self.options.noise(clock), "lr": self.fit_critics.lr(clock)}

@@ -21,7 +21,8 @@ def require_fitting_actions(agent: type[Agent], space: Space[Any]) -> None:
         raise RlxError(
             f"None of rlx's agents handles the action space {space}. They take discrete spaces of "
             "up to 1,024 combinations, or one Box of floats with finite bounds. "
-            "Wrap the env to have one of those."
+            "Wrap the env to have one of those. An EnvBatch must itself give Discrete, or a "
+            "float32 vector from -1 to 1."
         )
     able = [
         name for name in built_in_groups()["agent"] if kind in (_class(name).action_kinds or ())

@@ -20,15 +20,16 @@ class PolicyAndValue(nn.Module):
     ) -> None:
         super().__init__()
         self.encoder = encoder
-        self.head = nn.Linear(encoder.features, outputs + 1)
-        for parameter in self.head.parameters():  # so that the first policy favours nothing
-            nn.init.zeros_(parameter)
+        # Not `head`: a dueling Q-network's has this shape, and init_from must not take it for ours.
+        self.policy_and_value = nn.Linear(encoder.features, outputs + 1)
+        for parameter in self.policy_and_value.parameters():
+            nn.init.zeros_(parameter)  # so that the first policy favours nothing
         if deviation is not None:
             self.log_deviation = nn.Parameter(torch.full((outputs,), deviation).log())
         self.return_scale = return_scale(scale)
 
     def forward(self, observations: Tensor, bf16: bool = False) -> tuple[Tensor, Tensor]:
-        outputs = self.head(encode(self.encoder, observations, bf16))
+        outputs = self.policy_and_value(encode(self.encoder, observations, bf16))
         return outputs[:, :-1], outputs[:, -1]
 
 

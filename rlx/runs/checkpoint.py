@@ -62,8 +62,8 @@ def load(folder: RunFolder, path: Path) -> Iterator[dict[str, Any]]:
     except (KeyError, ValueError, TypeError, IndexError, RuntimeError) as error:
         detail = " ".join(str(error).split())[:200]
         raise RlxError(
-            f"{path} does not fit this config ({detail}). The network, the shape of its input, "
-            "the actions and the replay must stay as they were in training."
+            f"{path} does not fit this config ({detail}). The agent and its heads, the network, "
+            "the shape of its input, the actions and the replay must stay as they were in training."
         ) from error
 
 

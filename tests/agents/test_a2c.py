@@ -8,7 +8,7 @@ import torch
 from gymnasium.spaces import Box, Discrete
 from scipy import stats
 
-from tests.toys import Static, assemble, assert_taping_changes_nothing, clock_at
+from tests.toys import Static, assemble, assert_taping_changes_nothing, clock_at, train
 
 THREE_TO_ONE = [[math.log(3), 0, 2], [0, 0, 4]]  # each state's logits or means, then its value
 
@@ -18,7 +18,7 @@ def tabular(actions, table=THREE_TO_ONE, **loss):
     changes = {"agent.loss": loss, "agent.initial_deviation": 0.5}
     parts = assemble(lambda: Static(Box(0, 1, (2,)), actions), changes, "a2c")
     with torch.no_grad():
-        parts.agent.network.head.weight.copy_(torch.tensor(table).T)
+        parts.agent.network.policy_and_value.weight.copy_(torch.tensor(table).T)
     return parts.agent
 
 
@@ -43,6 +43,17 @@ def test_standardised_advantages_change_only_the_policys_term():
     assert loss.item() == pytest.approx(-(math.log(1 / 4) - math.log(1 / 2)) / 2 + 0.5 * 5)
 
 
+def test_a_lone_advantage_is_not_standardised_to_nothing():
+    agent = tabular(Discrete(2), standardise_advantages=True, entropy_weight=0, value_weight=0)
+    assert objective(agent, (0, 1, 3, 1, 0.5))[0].item() == pytest.approx(-3 * math.log(1 / 4))
+
+
+def test_the_entropy_bonus_cannot_widen_the_policy_past_the_bounds():
+    changes = {"agent.loss.entropy_weight": 100, "agent.lr": 0.5}
+    weights, _ = train(assemble(lambda: Static(None, Box(-1, 1, (2,))), changes, "a2c"))
+    assert weights["network.log_deviation"].tolist() == [0, 0]
+
+
 def test_the_continuous_loss_against_scipy():
     action = [1.7, -0.2]  # beyond the bound: its density is that of the draw
     loss, entropy = objective(tabular(Box(-1, 1, (2,))), (0, action, 3, 1, 0.5))
@@ -57,7 +68,7 @@ def test_gradients_by_hand_reach_neither_the_target_nor_the_advantage():
     objective(agent, (0, 1, 3, 1, 0.5))[0].backward()
     # Logits: A * (pi - onehot). Value: -2 * 0.5 * A. The next state gets nothing.
     wanted = [[3 * 0.75, 3 * (0.25 - 1), -3], [0, 0, 0]]
-    torch.testing.assert_close(agent.network.head.weight.grad.T, torch.tensor(wanted))
+    torch.testing.assert_close(agent.network.policy_and_value.weight.grad.T, torch.tensor(wanted))
 
 
 FIRST_STATE = np.tile(np.float32([1, 0]), (20_000, 1, 1))
@@ -80,7 +91,8 @@ def test_continuous_draws_are_gaussian_and_greedy_actions_within_bounds():
 
 def test_the_env_gets_a_clipped_draw_and_the_replay_the_draw_itself():
     env = Static(action_space=Box(-1, 1, (2,)))
-    parts = assemble(lambda: env, {"agent.initial_deviation": 9}, "a2c")
+    parts = assemble(lambda: env, {}, "a2c")
+    parts.agent.network.log_deviation.data.fill_(3)
     parts.collector.start()
     parts.collector.step(parts.agent.explore, parts.clock)
     stored = parts.replay.ring.actions[0]

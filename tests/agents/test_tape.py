@@ -10,8 +10,9 @@ from gymnasium.spaces import Box
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rlx.agents.dqn import DQN
 from rlx.agents.matmul import onednn_pays, through_onednn
-from rlx.agents.tape import Tape
+from rlx.agents.tape import PATIENCE, Tape
 from rlx.networks import Encoder
 from tests.toys import (
     BATCH_NORM_CNN,
@@ -66,6 +67,10 @@ def test_a_tape_runs_the_python_once_and_other_shapes_as_they_come():
         x = torch.rand(size)
         assert tape(x).equal(x[1:] * 2)
     assert shapes == [3, 2]
+    for _ in range(3 * PATIENCE):
+        x = torch.rand(5)
+        assert tape(x).equal(x[1:] * 2)
+    assert shapes.count(5) == PATIENCE
 
 
 def test_a_branch_on_a_value_is_refused_and_not_frozen():
@@ -90,6 +95,22 @@ def test_a_users_network_runs_as_written():
     parts = assemble(Static, {"network": {"_target_": f"{__name__}.Counting"}})
     weights, _ = train(parts)
     assert weights["network.encoder.calls"] > 6 and weights["network.encoder.unused"] == 1
+
+
+class Biased(DQN):
+    def __init__(self, task, options, rng):
+        super().__init__(task, options, rng)
+        self.bias = torch.nn.Parameter(torch.ones(()))
+        self.optimizer = torch.optim.SGD([self.bias], 1)
+
+    def losses(self, batch):
+        losses, errors = super().losses(batch)
+        return losses + self.bias, errors
+
+
+def test_a_subclass_may_bring_its_own_parameters_and_optimizer():
+    parts = assemble(Static, {"agent._target_": f"{__name__}.Biased"})
+    assert train(parts)[0]["bias"] == pytest.approx(1 - 6 * 0.01)
 
 
 def test_action_values_outlive_the_next_call():

@@ -39,3 +39,14 @@ def test_a_search_runs_and_its_trials_compare(rlx, settings, monkeypatch):
     search = ("-m", "sweep=optuna", "sweep.trials=2", "sweep.confirm_seeds=0")
     assert "[2/2]" in rlx(*search, *settings).out
     assert "2 settings, 2 runs" in rlx("compare", "outputs").out
+
+
+def test_a_search_may_choose_among_agents_none_of_which_is_the_default(rlx, monkeypatch):
+    monkeypatch.setattr(preflight, "TIMED_SECONDS", 0)
+    search = ("-m", "sweep=optuna", "sweep.trials=1", "sweep.confirm_seeds=0", "steps=160")
+    assert "[1/1]" in rlx(*search, *PENDULUM, *SMALL, "agent=choice(td3,ddpg)").out
+
+
+def test_a_q_networks_weights_are_not_taken_for_a_policys(rlx, run):
+    result = rlx("env=neon", *TINY_A2C, f"init_from={run}")
+    assert result.code == 1 and "The agent and its heads" in result.err
