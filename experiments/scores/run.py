@@ -69,7 +69,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", default=list(ROWS), help=", ".join(ROWS))
     parser.add_argument("--at-once", type=int, default=1, help="runs side by side")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[201, 202, 203])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[204, 205, 206])
     given = parser.parse_args()
     jobs = [(row, seed) for row in given.rows for seed in given.seeds]
     with ThreadPoolExecutor(given.at_once) as pool:

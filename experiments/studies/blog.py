@@ -19,14 +19,16 @@ from rlx.runs.folder import RunFolder
 LEARNING_RATES = ("1e-2", "1e-3", "1e-5")
 WINDOW = 100
 
-BASE = "env=invaders env.observation=blog reward=blog steps=600000 eval.periodic_episodes=10"
-"""The blog's features and rewards with rlx's agent. Each question changes one thing in it."""
+BASE = "env=invaders env.observation=blog steps=1500000 eval.periodic_episodes=10"
+"""rlx's agent and rewards on the blog's features. Each question changes one thing in it."""
+DEAR_HITS = "reward.weights.player_hit=-3 reward.weights.death=-3"
 QUESTIONS = {
     "rewards": {
         "times 1": "",
         "times 10": "reward.scale=10",
         "times 100": "reward.scale=100",
-        "continuous": "reward=shaped",
+        "continuous": f"reward=shaped {DEAR_HITS}",
+        "blog's weights": "reward=blog",
     },
     "enemy lasers tracked": {"6": "", "12": "env.enemy_lasers=12"},
     "agent": {
@@ -75,7 +77,8 @@ def recipe(study: Study) -> None:
             curves = {k: [by_episode(run, name) for run in runs] for k, runs in settings.items()}
             scale = "log" if name in ("score", "loss") else "linear"
             plot(axes, curves, xlabel="episode", ylabel=name, yscale=scale)
-            axes.get_legend().set_visible(name == "epsilon")
+            if name != "score":
+                axes.get_legend().remove()
 
 
 def questions(study: Study) -> None:
@@ -84,7 +87,8 @@ def questions(study: Study) -> None:
         for axes, (question, answers) in zip(panels, QUESTIONS.items(), strict=True):
             settings = {
                 label: study.train(
-                    f"questions/{line.replace('=', '-') or 'base'}", f"{BASE} {line}"
+                    f"questions/{line.partition(' ')[0].replace('=', '-') or 'base'}",
+                    f"{BASE} {line}",
                 )
                 for label, line in answers.items()
             }

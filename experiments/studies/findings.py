@@ -52,7 +52,7 @@ def evaluations(runs: Iterable[RunFolder]) -> list[Curve]:
 @contextmanager
 def figure(path: Path, rows: int, columns: int) -> Iterator[list[Axes]]:
     with style.context(["default", STYLE]):
-        drawing = Figure(figsize=(4.8 * columns, 3.2 * rows), layout="constrained")
+        drawing = Figure(figsize=(4.8 * columns, 3.7 * rows), layout="constrained")
         yield list(drawing.subplots(rows, columns, squeeze=False).flat)
         drawing.savefig(path, dpi=100)
 
@@ -68,4 +68,4 @@ def plot(axes: Axes, settings: Mapping[str, list[Curve]], **labels: str) -> None
     axes.set(**labels)
     if "steps" in axes.get_xlabel():
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.legend(fontsize=8, framealpha=0.8)
+    axes.legend(fontsize=8, frameon=False, ncols=2, loc="upper center", bbox_to_anchor=(0.5, -0.2))

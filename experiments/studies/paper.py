@@ -27,13 +27,12 @@ def average(run: RunFolder) -> tuple[np.ndarray, np.ndarray]:
     return column(run.episodes, "env_steps"), moving_average(column(run.episodes, "score"), WINDOW)
 
 
-def arrival(run: RunFolder) -> tuple[float, float, float]:
-    """The episodes, steps and training seconds after which the average first passed the goal."""
+def arrival(run: RunFolder) -> tuple[float, float]:
+    """The episodes and the steps after which the average first passed the goal."""
     steps, scores = average(run)
     if not len(passed := np.flatnonzero(scores > GOAL)):
-        return np.inf, np.inf, np.inf
-    clock = column(run.training, "env_steps"), column(run.training, "train_seconds")
-    return passed[0] + 1, steps[passed[0]], np.interp(steps[passed[0]], *clock)
+        return np.inf, np.inf
+    return passed[0] + 1, steps[passed[0]]
 
 
 def train_recipe(study: Study) -> Runs:
@@ -61,13 +60,12 @@ def recipe(study: Study) -> None:
     study.compare("recipe", settings)
     rows = []
     for label, runs in settings.items():
-        episodes, steps, seconds = zip(*map(arrival, runs), strict=True)
+        episodes, steps = zip(*map(arrival, runs), strict=True)
         rows.append(
             {
                 "trained with": label,
                 f"episodes to {GOAL}": spread(episodes),
                 f"steps to {GOAL}": spread(steps),
-                f"seconds to {GOAL}": spread(seconds),
                 "steps in all": spread(results(runs, "env_steps")),
                 "score, fixed track": spread(study.evaluate(runs, "env.track=fixed")),
                 "score, unseen tracks": spread(study.evaluate(runs, "env.track=random")),
