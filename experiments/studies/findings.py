@@ -60,7 +60,9 @@ def figure(path: Path, rows: int, columns: int) -> Iterator[list[Axes]]:
 def plot(axes: Axes, settings: Mapping[str, list[Curve]], **labels: str) -> None:
     """Each setting's mean over the stretch that all its seeds cover, and a thin line a seed."""
     for (label, curves), colour in zip(settings.items(), COLOURS, strict=False):
-        x = min((x for x, _ in curves), key=lambda x: x.max(initial=0))
+        if not all(len(x) for x, _ in curves):  # a small trial may end before an episode does
+            continue
+        x = min((x for x, _ in curves), key=np.max)
         mean = np.mean([np.interp(x, *curve) for curve in curves], axis=0)
         axes.plot(x, mean, color=colour, linewidth=1.8, label=label, zorder=3)
         for curve in curves:
