@@ -109,7 +109,12 @@ def wandb_summary(records):
     return {key: value for update in updates for key, value in update.items()}
 
 
+def unavailable(reason):
+    """CI has everything, so nothing may skip there."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
 def require_program(name):
     if (path := shutil.which(name)) is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+        unavailable(f"{name} is not installed")
     return path

@@ -1,8 +1,6 @@
 """`eval`, `play`, `check` and `load_policy`."""
 
-import os
 import re
-import subprocess
 from pathlib import Path
 
 import cv2
@@ -14,7 +12,8 @@ import pytest
 import rlx as library
 from rlx.games.window import Window
 from rlx.seeding import episode_seeds, stream
-from tests.commands import TINY_CARTPOLE, read_json, require_program
+from tests.browser import report_of
+from tests.commands import TINY_CARTPOLE, read_json
 
 
 def only(run, name):
@@ -49,20 +48,14 @@ def test_eval_takes_a_whole_other_env(rlx):
     assert only(Path("run"), "video.webm").stat().st_size > 0
 
 
-def test_the_video_shows_three_panels_and_plays_in_a_browser(run, tmp_path):
+def test_the_video_shows_three_panels_and_plays_in_a_browser(run):
     frame = cv2.VideoCapture(str(run / "video.webm")).read()[1]
     assert all(panel.std() > 20 for panel in np.split(frame, [640, 920], axis=1))
-    page = run / "page.html"
-    page.write_text(
-        "<video src=video.webm muted autoplay onplaying="
-        "'document.title = `playing ${this.videoWidth}x${this.videoHeight} ${this.duration}`'>"
+    page = (
+        "<video src=video.webm muted autoplay onerror='report(this.error.message)' "
+        "onended='report([this.videoWidth, this.videoHeight, this.currentTime])'>"
     )
-    flags = "--headless --disable-gpu --no-first-run --disable-background-networking --disable-sync"
-    command = [require_program("chromium"), *flags.split(), "--disable-component-update"]
-    command += ["--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path / 'profile'}"]
-    command += ["--no-sandbox"] * (os.geteuid() == 0) + ["--virtual-time-budget=5000", "--dump-dom"]
-    dom = subprocess.run([*command, page.as_uri()], capture_output=True, text=True, timeout=60)
-    assert "<title>playing 1200x360 1" in dom.stdout
+    assert report_of(page, run) == [1200, 360, 1]
 
 
 def test_load_policy_plays_raw_gymnasium_observations_as_eval_does(rlx, run):

@@ -3,7 +3,6 @@
 import base64
 import csv
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -19,6 +18,7 @@ from rlx.config import hydra_app
 from rlx.report.compare.curves import Axis, align
 from rlx.report.compare.plots import COLOURS
 from rlx.report.compare.runs import find_runs
+from tests.browser import report_of
 
 CARTPOLE = {"_target_": "rlx.envs.gym_task.GymTask", "id": "CartPole-v1", "kwargs": {}}
 NEON = {"_target_": "rlx.envs.neon.NeonEnv", "track": "random", "width": 640}
@@ -331,35 +331,16 @@ def test_needs_neither_torch_nor_a_unicode_terminal(monkeypatch):
 
 
 def test_the_page_loads_in_chromium(tmp_path):
-    chromium = shutil.which("chromium") or shutil.which("google-chrome")
-    if not chromium:
-        (pytest.fail if "CI" in os.environ else pytest.skip)("Chromium is not installed")
     save_seeds([1, 2, 3], note="<img src=x>", curve=[(1, 1, 0), (2, 2, 5)])
     save_seeds([4, 5, 6], note="plain", curve=[(1, 1, 0), (2, 2, 9)])
     compare()
     # The page forbids scripts, so a frame around it reports what the browser made of it.
-    probe = tmp_path / "probe.html"
-    probe.write_text(
+    seen = report_of(
         f'<iframe src="{PAGE.as_posix()}" width="1200" onload="const page = this.contentDocument;'
-        "document.body.textContent = JSON.stringify({text: page.body.innerText,"
-        'drawn: [...page.images].map(image => image.naturalWidth > 0)})"></iframe>'
+        "report({text: page.body.innerText,"
+        'drawn: [...page.images].map(image => image.naturalWidth > 0)})"></iframe>',
+        tmp_path,
     )
-    flags = [
-        "--headless",
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--host-resolver-rules=MAP * ~NOTFOUND",
-        f"--user-data-dir={tmp_path / 'profile'}",
-        "--allow-file-access-from-files",
-        *(["--no-sandbox"] if os.name == "posix" and os.geteuid() == 0 else []),
-    ]
-    command = [chromium, *flags, "--dump-dom", probe.as_uri()]
-    dom = subprocess.run(command, capture_output=True, encoding="utf-8", check=True, timeout=60)
-    seen = json.loads(re.search("<body>(.*)</body>", dom.stdout, re.DOTALL)[1])
     assert seen["drawn"] == [True, True]
-    assert "src=x&gt;" in seen["text"]
+    assert "src=x>" in seen["text"]
     assert "Too few seeds to tell" in seen["text"]

@@ -1,6 +1,5 @@
 """Every test here has a private display. None may reach the user's."""
 
-import os
 import subprocess
 import sys
 from contextlib import ExitStack, closing
@@ -9,13 +8,8 @@ import pytest
 
 from rlx.config.validate import arguments
 from rlx.envs.screen import ScreenEnv
+from tests.commands import unavailable
 from tests.screen.toy import Toy, describe
-
-
-def unavailable(reason):
-    if os.environ.get("CI"):
-        pytest.fail(reason)
-    pytest.skip(reason)
 
 
 @pytest.fixture(autouse=True)

@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 import sys
 import time
@@ -21,7 +20,7 @@ from rlx.screen.detectors import make_detector
 from rlx.screen.session import Session
 from rlx.screen.spec import Sign
 from rlx.screen.system import open_desktop
-from tests.screen.conftest import unavailable
+from tests.commands import require_program
 from tests.screen.toy import ROW, describe, eventually, person_holding
 
 STILL = {"frozen_seconds": None}
@@ -92,8 +91,7 @@ def test_a_match_in_the_middle_of_play_makes_the_margin_negative():
 
 
 def test_a_region_is_picked_with_the_mouse(python):
-    if not shutil.which("xdotool"):
-        unavailable("needs xdotool")
+    require_program("xdotool")
     picker = python(
         "import numpy; from rlx.screen.pictures import pick_region\n"
         "print(*pick_region(numpy.zeros((200, 400, 3), 'uint8')))"

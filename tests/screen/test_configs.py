@@ -1,5 +1,4 @@
 import dataclasses
-import shutil
 from contextlib import closing
 
 import numpy as np
@@ -13,7 +12,7 @@ from rlx.games.neon.drawing import draw
 from rlx.preprocess import SaltAndPepper
 from rlx.screen.detectors import make_detector
 from rlx.screen.region import WHOLE
-from tests.screen.conftest import unavailable
+from tests.commands import require_program
 from tests.screen.toy import ROW, eventually, step
 
 
@@ -67,8 +66,8 @@ def test_neon_in_a_window_shows_the_very_frames_of_the_bundled_one(display):
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "action", "fewest"), [("neon_screen", 2, 3), ("dino", 0, 20)])
 def test_whole_episodes_of_the_real_games(display, name, action, fewest):
-    if name == "dino" and not shutil.which("chromium"):
-        unavailable("needs chromium")
+    if name == "dino":
+        require_program("chromium")
     with closing(built_in(name)) as env:
         assert min(play_out(env, action) for _ in range(2)) >= fewest
 
