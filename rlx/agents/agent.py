@@ -18,9 +18,10 @@ from rlx.agents.tape import Tape, can_tape
 from rlx.agents.target import TargetNetwork
 from rlx.clock import Clock
 from rlx.networks import Encoder
-from rlx.quantities import Count, Fraction, Natural, Positive
-from rlx.replay import Priorities
+from rlx.replay.feeding import Feeding, ReplayOptions, RolloutOptions
 from rlx.spaces import ActionKind
+
+__all__ = ["Agent", "Batch", "ReplayOptions", "RolloutOptions", "Task", "Turn"]
 
 
 @dataclass(frozen=True)
@@ -44,41 +45,20 @@ class Batch(NamedTuple):
     weights: Tensor | None = None  # [batch], from a prioritised replay
     prioritise: Callable[[Tensor], None] | None = None  # takes each sample's error
 
+    def mean(self, losses: Tensor) -> Tensor:
+        """Of each sample's loss, with the bias of a prioritised draw undone."""
+        return (losses if self.weights is None else losses * self.weights).mean()
+
+    def tensors(self, scale: Callable[[Tensor], Tensor]) -> tuple[Any, ...]:
+        """For an objective, with the returns through `scale`. `Batch(*tensors)` names them."""
+        return self.states, self.actions, scale(self.returns), self.discounts, self.weights
+
 
 class Turn(NamedTuple):
     """One Lightning step: the envs have just moved, and these updates are now due."""
 
     clock: Clock
     batches: Iterable[Batch]
-
-
-@dataclass(frozen=True)
-class RolloutOptions:
-    """How an on-policy agent is fed: its latest `batch_size` steps, each of them once."""
-
-    batch_size: Count
-    gamma: Fraction
-    n_step: Count
-
-    @property
-    def steps_per_update(self) -> int:
-        return self.batch_size
-
-
-@dataclass(frozen=True)
-class ReplayOptions:
-    """How an off-policy agent is fed: draws from all that the replay holds."""
-
-    batch_size: Count
-    gamma: Fraction
-    n_step: Count
-    warmup: Natural  # steps before the first update
-    steps_per_update: Positive
-    prioritised: bool
-    priorities: Priorities
-
-
-Feeding = ReplayOptions | RolloutOptions
 
 
 class Agent(LightningModule, ABC):

@@ -73,16 +73,15 @@ class DQN(Agent):
     def training_step(self, turn: Turn) -> None:
         for batch in turn.batches:
             self.target.follow(turn.clock)
-            states, actions, returns, discounts, weights, prioritise = self.augment(batch)
-            returns = self.network.return_scale(returns)
-            loss, (errors,) = self.descend(turn.clock, states, actions, returns, discounts, weights)
-            if prioritise is not None:
-                prioritise(errors.mean(1).abs())
+            tensors = self.augment(batch).tensors(self.network.return_scale)
+            loss, (errors,) = self.descend(turn.clock, *tensors)
+            if batch.prioritise is not None:
+                batch.prioritise(errors.mean(1).abs())
             self.record(loss=loss)
 
     def objective(self, *tensors: Any) -> tuple[Tensor, Tensor]:
         losses, errors = self.losses(batch := Batch(*tensors))
-        return (losses if batch.weights is None else losses * batch.weights).mean(), errors
+        return batch.mean(losses), errors
 
     def losses(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Each sample's loss [batch] and temporal-difference errors [batch, quantiles]."""

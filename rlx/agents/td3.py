@@ -83,14 +83,12 @@ class TD3(Agent):
         clock = turn.clock
         for batch in turn.batches:
             self.target.follow(clock)
-            states, actions, returns, discounts, weights, prioritise = self.augment(batch)
-            returns = self.network.return_scale(returns)
-            tensors = states, actions, returns, discounts, weights
+            tensors = self.augment(batch).tensors(self.network.return_scale)
             loss, (errors, features) = self.fit_critics(clock, *tensors)
             if (clock.updates + 1) % self.options.delay == 0:
                 self.fit_actor(clock, features)
-            if prioritise is not None:
-                prioritise(errors.abs().mean(1))
+            if batch.prioritise is not None:
+                batch.prioritise(errors.abs().mean(1))
             self.record(loss=loss)
 
     def critic_loss(self, *tensors: Any) -> tuple[Tensor, Tensor, Tensor]:
@@ -111,9 +109,7 @@ class TD3(Agent):
             wanted = batch.returns + batch.discounts * future
         features = encode(self.network.encoder, states, self.bf16)
         errors = wanted[:, None] - self.network.values(features, batch.actions)
-        losses = errors.square().sum(1)
-        loss = (losses if batch.weights is None else losses * batch.weights).mean()
-        return loss, errors.detach(), features.detach()
+        return batch.mean(errors.square().sum(1)), errors.detach(), features.detach()
 
     def actor_loss(self, features: Tensor) -> tuple[Tensor]:
         """`-Q_1(s, pi(s))`."""

@@ -5,7 +5,7 @@ import math
 import cv2
 import torch
 
-from rlx.agents.agent import Agent, RolloutOptions, Task
+from rlx.agents.agent import Agent, Task
 from rlx.config.action_check import require_fitting_actions
 from rlx.config.settings import Settings
 from rlx.config.targets import locate
@@ -14,8 +14,8 @@ from rlx.envs.batch import EnvBatch
 from rlx.errors import RlxError
 from rlx.networks import Encoder
 from rlx.preprocess import Chain
-from rlx.replay import PrioritisedReplay, Replay, Ring, Rollouts
-from rlx.replay.memory import require_memory
+from rlx.replay import Replay
+from rlx.replay.feeding import Steps
 from rlx.seeding import stream
 
 BF16_PIXELS = 100_000
@@ -80,32 +80,6 @@ def make_agent(settings: Settings, envs: EnvBatch, chain: Chain, *, learns: bool
 
 
 def make_replay(settings: Settings, envs: EnvBatch, chain: Chain, agent: Agent) -> Replay:
-    options, capacity = agent.options, settings.replay.capacity
-    slot_bytes = Ring.slot_bytes(chain.frame_space, envs.action_space)
-    if isinstance(options, RolloutOptions):
-        capacity = Rollouts.capacity(options.batch_size, settings.num_envs, chain.history)
-        require_memory("agent.batch_size", options.batch_size, 4 * slot_bytes)
-    else:
-        _require_room(capacity, options.batch_size, settings.num_envs, chain.history)
-        require_memory("replay.capacity", capacity, slot_bytes)
-    ring = Ring(capacity, chain.frame_space, envs.action_space, settings.num_envs)
-    common = ring, chain.history, options.n_step, options.gamma, stream(settings.seed, "sampling")
-    if isinstance(options, RolloutOptions):
-        return Rollouts(*common)
-    return (
-        PrioritisedReplay(*common, options.priorities) if options.prioritised else Replay(*common)
-    )
-
-
-def _require_room(capacity: int, batch_size: int, envs: int, history: int) -> None:
-    if batch_size > capacity:
-        raise RlxError(
-            f"agent.batch_size={batch_size} is larger than replay.capacity={capacity}. "
-            "Lower the one or raise the other."
-        )
-    # Each round of the envs writes up to two frames apiece: one that ends, one that begins.
-    if capacity < (least := 2 * envs * (history + 1)):
-        raise RlxError(
-            f"replay.capacity={capacity} cannot hold a step of each of {envs} envs. "
-            f"Use at least {least}, or lower num_envs."
-        )
+    steps = Steps(chain.frame_space, envs.action_space, settings.num_envs, chain.history)
+    rng = stream(settings.seed, "sampling")
+    return agent.options.make_replay(settings.replay.capacity, steps, rng)

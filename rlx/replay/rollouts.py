@@ -28,12 +28,11 @@ class Rollouts(Replay):
 
     def sample(self, batch_size: int) -> Transitions:
         """All that are fresh. Envs step together, so those may be a few more than were asked."""
-        transitions = super().sample(len(self.fresh))
-        self._taken = self.ring.written
-        return transitions
+        self._rollout, self._taken = self.fresh, self.ring.written
+        return super().sample(len(self._rollout))
 
     def _candidates(self, count: int) -> np.ndarray:
-        return self.fresh
+        return self._rollout
 
     def state_dict(self) -> dict[str, Any]:
         return super().state_dict() | {"taken": self._taken}

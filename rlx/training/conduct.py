@@ -9,7 +9,6 @@ from typing import Any
 from lightning.pytorch import Callback
 from tqdm import tqdm
 
-from rlx.agents.agent import ReplayOptions
 from rlx.config.trust import objection
 from rlx.console import say
 from rlx.envs.live import LiveEnv
@@ -31,9 +30,8 @@ def conduct(
     say(f"Playing {run.envs.description}.")
     say(f"Training for {budget} on {run.agent.device.type}, seed {settings.seed}.")
     say(f"Run folder: {folder.path}")
-    options = run.agent.options
-    wait = "warmup" if isinstance(options, ReplayOptions) else "batch_size"
-    if settings.steps and settings.steps <= (steps := getattr(options, wait)):
+    wait = run.agent.options.waits_for
+    if settings.steps and settings.steps <= (steps := getattr(run.agent.options, wait)):
         say(f"Warning: with agent.{wait}={steps}, the run ends before it learns.", error=True)
     quoted = shlex.quote(str(folder.path)) + (" --trust" if objection(config) else "")
     result = None

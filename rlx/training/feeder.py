@@ -2,15 +2,14 @@
 
 import functools
 from collections.abc import Iterator
-from typing import cast
 
 import numpy as np
 import torch
 
-from rlx.agents.agent import Agent, Batch, RolloutOptions, Turn
+from rlx.agents.agent import Agent, Batch, Turn
 from rlx.clock import Clock
 from rlx.preprocess import Chain
-from rlx.replay import PrioritisedReplay, Replay, Rollouts
+from rlx.replay import PrioritisedReplay, Replay
 
 MANY_TURNS = 2**62
 """The length that a loader of turns claims. Given none, Lightning would play one turn ahead."""
@@ -25,10 +24,7 @@ class Feeder:
         self.clock = clock
 
     def updates_due(self) -> int:
-        if isinstance(self.options, RolloutOptions):
-            return int(len(cast(Rollouts, self.replay).fresh) >= self.options.batch_size)
-        earned = (self.clock.steps - self.options.warmup) / self.options.steps_per_update
-        return max(0, int(earned) - self.clock.updates)
+        return self.options.updates_due(self.replay, self.clock)
 
     def turn(self, updates: int) -> Turn:
         return Turn(self.clock, self._batches(updates))

@@ -50,3 +50,10 @@ def test_a_search_may_choose_among_agents_none_of_which_is_the_default(rlx, monk
 def test_a_q_networks_weights_are_not_taken_for_a_policys(rlx, run):
     result = rlx("env=neon", *TINY_A2C, f"init_from={run}")
     assert result.code == 1 and "The agent and its heads" in result.err
+
+
+@pytest.mark.parametrize(("agent", "option"), [("a2c", "batch_size"), ("td3", "warmup")])
+def test_a_budget_that_ends_before_the_first_update_is_pointed_out(rlx, agent, option):
+    result = rlx(*AGENTS[agent], "steps=20", f"agent.{option}=40", "hydra.run.dir=run")
+    assert f"agent.{option}=40, the run ends before it learns" in result.err
+    assert read_json("run/result.json")["updates"] == 0
