@@ -9,7 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import hydra
+from hydra._internal.hydra import Hydra
 from hydra._internal.sources_registry import SourcesRegistry
+from hydra.core.config_search_path import SearchPathQuery
+from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.types import Override
 from hydra.core.plugins import Plugins
@@ -61,11 +64,12 @@ def compose(argv: Sequence[str]) -> dict[str, Any]:
 
 def choices(argv: Sequence[str]) -> dict[str, str | None]:
     """Each group's option, which a YAML file may have chosen. A swept group has its default."""
-    groups = {*built_in_groups(), "hydra/launcher"}
+    groups = {*built_in_groups(), "hydra/launcher", "hydra.searchpath"}
     single = [o for o in parsed_settings(argv) if not o.is_sweep_override()]
     lines = [str(o.input_line) for o in single if o.key_or_group in groups]
     with _hydra_ready(argv):
-        return dict(_compose(lines, config_dir(argv)).hydra.runtime.choices)
+        config = _compose(lines, config_dir(argv), _flags(argv).config_name or "config")
+        return dict(config.hydra.runtime.choices)
 
 
 def recompose(lines: Sequence[str]) -> Job:
@@ -93,7 +97,7 @@ def launcher(hydra_node: Any) -> str:
 
 
 def names_another_root(argv: Sequence[str]) -> bool:
-    return any(word.startswith(("--config-name", "-cn")) for word in argv)
+    return _flags(argv).config_name is not None
 
 
 def parsed_settings(argv: Sequence[str]) -> list[Override]:
@@ -101,9 +105,14 @@ def parsed_settings(argv: Sequence[str]) -> list[Override]:
 
 
 def config_dir(argv: Sequence[str]) -> Path | None:
+    return _flags(argv).config_dir
+
+
+def _flags(argv: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="rlx", add_help=False, allow_abbrev=False)
     parser.add_argument("--config-dir", "-cd", type=Path)
-    return parser.parse_known_args(argv)[0].config_dir
+    parser.add_argument("--config-name", "-cn")
+    return parser.parse_known_args(argv)[0]
 
 
 def _split(argv: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -126,12 +135,15 @@ def _split(argv: Sequence[str]) -> tuple[list[str], list[str]]:
     return settings, flags
 
 
-def _compose(settings: Sequence[str], folder: Path | None) -> DictConfig:
-    path = (
-        [f"hydra.searchpath=[{overrides.quoted(f'file://{folder.resolve()}')}]"] if folder else []
-    )
+def _compose(settings: Sequence[str], folder: Path | None, root: str = "config") -> DictConfig:
+    """With the folder where `--config-dir` puts it, so that it may hold the root config too."""
     with hydra.initialize_config_module("rlx_conf", version_base="1.3"):
-        return hydra.compose("config", [*settings, *path], return_hydra_config=True)
+        if folder is not None:
+            path = GlobalHydra.instance().config_loader().get_search_path()
+            path.prepend("command-line", f"file://{folder.resolve()}", SearchPathQuery("schema"))
+            GlobalHydra.instance().clear()
+            Hydra.create_main_hydra2("rlx", path)
+        return hydra.compose(root, list(settings), return_hydra_config=True)
 
 
 @contextmanager

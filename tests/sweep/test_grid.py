@@ -2,6 +2,8 @@ import os
 import signal
 from pathlib import Path
 
+import pytest
+
 from tests.commands import (
     TINY_CARTPOLE,
     assert_same_run,
@@ -45,3 +47,22 @@ def test_parallel_workers_share_the_cores_and_all_save_when_stopped(spawn, tmp_p
     assert all(saved_state(run)["clock"]["steps"] > 0 for run in runs)
     assert sum(read_json(run / "run.json")["threads"] for run in runs) <= max(2, os.cpu_count())
     assert not (tmp_path / "grid/2/run.json").exists()
+
+
+@pytest.mark.parametrize("named_in", ["the command", "a root config"])
+def test_a_grid_finds_an_option_on_hydras_search_path(rlx, named_in):
+    Path("mine/network").mkdir(parents=True)
+    Path("mine/network/tiny.yaml").write_text("_target_: rlx.networks.Mlp\nhidden: [3]\n")
+    search_path = f"[file://{Path('mine').resolve()}]"
+    Path("root").mkdir()
+    Path("root/best.yaml").write_text(
+        f"defaults: [config, _self_]\nhydra:\n  searchpath: {search_path}\n"
+    )
+    flags = {
+        "the command": [f"hydra.searchpath={search_path}"],
+        "a root config": ["--config-dir", "root", "--config-name", "best"],
+    }[named_in]
+    grid = ("-m", *TINY_CARTPOLE, "steps=80", "seed=1,2", "hydra.sweep.dir=grid")
+    result = rlx(*flags, *grid, "network=tiny")
+    assert result.code == 0, result.err
+    assert "- 3\n" in Path("grid/1/config.yaml").read_text()
