@@ -53,7 +53,9 @@ class Experience:
             self._play()
 
     def _play(self) -> None:
-        """Until an update is due."""
-        for _ in range(math.ceil(self.agent.options.steps_per_update / self.collector.copies)):
-            if not self.clock.finished:
-                self.collector.step(self.agent.explore, self.clock)
+        """Until an update is due. Counted from step 0, so that a longer budget stays in step."""
+        clock, envs = self.clock, self.collector.copies
+        stretch = envs * math.ceil(self.agent.options.steps_per_update / envs)
+        until = clock.steps - clock.steps % stretch + stretch
+        while clock.steps < until and not clock.finished:
+            self.collector.step(self.agent.explore, clock)

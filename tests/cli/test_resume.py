@@ -112,6 +112,15 @@ def test_a_longer_budget_keeps_the_schedules(rlx):
     assert rates == sorted(rates, reverse=True) and rates[-1] == rates[len(rates) // 2]
 
 
+def test_a_longer_budget_completes_the_rollout_that_the_first_one_cut(rlx):
+    settings = ("env=gym", "env.id=CartPole-v1", *TINY_A2C, "agent.batch_size=48", "eval.every=200")
+    rlx(*settings, "hydra.run.dir=grown")
+    rlx("resume", "grown", "steps=800")
+    rlx(*settings, "steps=800", "schedule.steps=400", "hydra.run.dir=planned")
+    grown, planned = (saved_state(run)["agent"]["weights"] for run in ("grown", "planned"))
+    assert all(grown[name].equal(planned[name]) for name in planned)
+
+
 def test_an_env_that_cannot_be_replayed_loses_only_its_open_episodes(rlx):
     rlx(*toy("Unrepeatable"), "steps=400", "num_envs=2", *SMALL, "hydra.run.dir=run")
     episodes, written = Path("run/episodes.csv").read_text(), saved_state("run")["replay"]["ring"]
