@@ -55,7 +55,6 @@ class A2C(Agent):
 
     def training_step(self, turn: Turn) -> None:
         for states, actions, returns, discounts, *_ in turn.batches:
-            returns = self.network.return_scale(returns)
             loss, (entropy,) = self.descend(turn.clock, states, actions, returns, discounts)
             if self.continuous:  # the entropy bonus would widen it for ever, far past the bounds
                 self.network.log_deviation.data.clamp_(max=0)
@@ -67,7 +66,8 @@ class A2C(Agent):
         states, next_states = both.chunk(2)
         outputs, values = self.network(states, self.bf16)
         with torch.no_grad():
-            targets = returns + discounts * self._steady(next_states, self.bf16)[1]
+            future = self._steady(next_states, self.bf16)[1]
+            targets = self.network.return_scale(returns) + discounts * future
         if self.continuous:
             taken, entropy = a2c_loss.gaussian(outputs, self.network.log_deviation, actions)
         else:

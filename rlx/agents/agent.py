@@ -17,6 +17,7 @@ from rlx.agents.optimizer import OptimizerOptions
 from rlx.agents.tape import Tape, can_tape
 from rlx.agents.target import TargetNetwork
 from rlx.clock import Clock
+from rlx.errors import RlxError
 from rlx.networks import Encoder
 from rlx.replay.feeding import Feeding, ReplayOptions, RolloutOptions
 from rlx.spaces import ActionKind
@@ -49,9 +50,10 @@ class Batch(NamedTuple):
         """Of each sample's loss, with the bias of a prioritised draw undone."""
         return (losses if self.weights is None else losses * self.weights).mean()
 
-    def tensors(self, scale: Callable[[Tensor], Tensor]) -> tuple[Any, ...]:
-        """For an objective, with the returns through `scale`. `Batch(*tensors)` names them."""
-        return self.states, self.actions, scale(self.returns), self.discounts, self.weights
+    @property
+    def tensors(self) -> tuple[Any, ...]:
+        """What an objective takes. `Batch(*tensors)` names them again."""
+        return self[:-1]
 
 
 class Turn(NamedTuple):
@@ -66,7 +68,7 @@ class Agent(LightningModule, ABC):
 
     Options: ClassVar[type[Feeding]]
     action_kinds: ClassVar[tuple[ActionKind, ...] | None] = None
-    """The actions that it can take. None leaves the check to its constructor."""
+    """The actions that it can take. With None, it gets any Box as it is, and checks it itself."""
     values_name: ClassVar[str] = "Q-values"
     """What `action_values` gives."""
     metrics: ClassVar[tuple[str, ...]] = ("loss",)
@@ -102,9 +104,10 @@ class Agent(LightningModule, ABC):
 
     def adopt(self, weights: dict[str, Tensor]) -> None:
         """Start from another run's `network`."""
-        targets = [child.network for child in self.children() if isinstance(child, TargetNetwork)]
-        for network in (self.network, *targets):
-            network.load_state_dict(weights)
+        self.network.load_state_dict(weights)
+        for child in self.children():
+            if isinstance(child, TargetNetwork):
+                child.catch_up()
 
     def schedules(self, clock: Clock) -> dict[str, float]:
         """The present value of each scheduled setting, for the logs."""
@@ -121,7 +124,13 @@ class Agent(LightningModule, ABC):
 
         Make it on first use: a subclass may add layers, or bring an optimizer of its own.
         """
-        moved = self.optimizer.param_groups[0]["params"] if parameters is None else parameters
+        group, *others = self.optimizer.param_groups
+        if others:
+            raise RlxError(
+                f"{type(self).__name__}'s optimizer has {1 + len(others)} parameter groups. Give "
+                "it one, and make a `descent` for each part that needs its own learning rate."
+            )
+        moved = group["params"] if parameters is None else parameters
         return Descent(objective, moved, lr, self.optimizer, options, can_tape(self))
 
     def on_arrays(self, function: Callable[[Tensor], Tensor]) -> Callable[[np.ndarray], np.ndarray]:

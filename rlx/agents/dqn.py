@@ -18,7 +18,6 @@ from rlx.agents.target import TargetNetwork, TargetOptions
 from rlx.clock import Clock, Schedule
 from rlx.errors import RlxError
 from rlx.networks.q_network import QNetwork
-from rlx.networks.return_scale import return_scale
 from rlx.networks.views import acting_view
 from rlx.quantities import Count, Positive
 
@@ -53,10 +52,8 @@ class DQN(Agent):
                 f"agent.caution.idle_action={options.caution.idle_action} is not an action. "
                 f"Use 0 to {self.actions - 1}."
             )
-        self.network: QNetwork = QNetwork(
-            task.make_encoder(), self.actions, options.quantiles, options.dueling, options.noisy
-        )
-        self.network.return_scale = return_scale(options.return_scale)
+        head = options.quantiles, options.dueling, options.noisy, options.return_scale
+        self.network: QNetwork = QNetwork(task.make_encoder(), self.actions, *head)
         self.to(task.device)
         self.target = TargetNetwork(self.network, options.target)
         self.optimizer = options.optimizer.build(self.network.parameters(), options.lr)
@@ -73,8 +70,7 @@ class DQN(Agent):
     def training_step(self, turn: Turn) -> None:
         for batch in turn.batches:
             self.target.follow(turn.clock)
-            tensors = self.augment(batch).tensors(self.network.return_scale)
-            loss, (errors,) = self.descend(turn.clock, *tensors)
+            loss, (errors,) = self.descend(turn.clock, *self.augment(batch).tensors)
             if batch.prioritise is not None:
                 batch.prioritise(errors.mean(1).abs())
             self.record(loss=loss)
@@ -88,7 +84,7 @@ class DQN(Agent):
         options, munchausen = self.options, self.options.munchausen
         states, next_states = batch.states.chunk(2)
         with torch.no_grad():
-            returns = batch.returns
+            returns = self.network.return_scale(batch.returns)
             if munchausen.alpha:
                 values, next_values = self.target(batch.states, self.bf16).chunk(2)
                 returns = returns + dqn_loss.munchausen_bonus(values, batch.actions, munchausen)
@@ -105,8 +101,8 @@ class DQN(Agent):
         predicted = dqn_loss.pick(self.network(states, self.bf16), batch.actions)
         return dqn_loss.td_loss(predicted, target, options.loss), target - predicted.detach()
 
-    def action_values(self, observations: np.ndarray) -> np.ndarray:
-        return self._values(observations)
+    def action_values(self, observations: np.ndarray, *, noise: bool = False) -> np.ndarray:
+        return (self._noisy_values if noise else self._values)(observations)
 
     def act(self, observations: np.ndarray) -> np.ndarray:
         return self.action_values(observations).argmax(1)
@@ -117,7 +113,7 @@ class DQN(Agent):
         actions = (choice * self.actions).astype(np.int64)
         greedy = chance >= self.options.epsilon(clock)
         if greedy.any():
-            np.copyto(actions, self._noisy_values(observations).argmax(1), where=greedy)
+            np.copyto(actions, self.action_values(observations, noise=True).argmax(1), where=greedy)
         return actions
 
     def schedules(self, clock: Clock) -> dict[str, float]:

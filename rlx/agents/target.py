@@ -46,6 +46,9 @@ class TargetNetwork(nn.Module, Generic[Network]):
             torch._foreach_lerp_(self._own, self._online, weight)
             self._periods = periods
 
+    def catch_up(self) -> None:
+        torch._foreach_copy_(self._own, self._online)
+
     def get_extra_state(self) -> Any:
         return torch.tensor(self._periods)
 

@@ -83,8 +83,7 @@ class TD3(Agent):
         clock = turn.clock
         for batch in turn.batches:
             self.target.follow(clock)
-            tensors = self.augment(batch).tensors(self.network.return_scale)
-            loss, (errors, features) = self.fit_critics(clock, *tensors)
+            loss, (errors, features) = self.fit_critics(clock, *self.augment(batch).tensors)
             if (clock.updates + 1) % self.options.delay == 0:
                 self.fit_actor(clock, features)
             if batch.prioritise is not None:
@@ -106,7 +105,7 @@ class TD3(Agent):
                 noise = noise.clamp(-smoothing.clip, smoothing.clip)
                 next_actions = (next_actions + noise).clamp(-1, 1)
             future = target.values(next_features, next_actions).amin(1)
-            wanted = batch.returns + batch.discounts * future
+            wanted = self.network.return_scale(batch.returns) + batch.discounts * future
         features = encode(self.network.encoder, states, self.bf16)
         errors = wanted[:, None] - self.network.values(features, batch.actions)
         return batch.mean(errors.square().sum(1)), errors.detach(), features.detach()

@@ -9,6 +9,7 @@ from gymnasium.spaces import Space
 from rlx.agents.agent import Agent
 from rlx.config.groups import built_in_groups
 from rlx.config.targets import TARGET, locate
+from rlx.envs.actions import MAX_COMBINATIONS
 from rlx.errors import RlxError
 from rlx.spaces import action_kind
 
@@ -20,7 +21,7 @@ def require_fitting_actions(agent: type[Agent], space: Space[Any]) -> None:
     if kind is None:
         raise RlxError(
             f"None of rlx's agents handles the action space {space}. They take discrete spaces of "
-            "up to 1,024 combinations, or one Box of floats with finite bounds. "
+            f"up to {MAX_COMBINATIONS:,} combinations, or one Box of floats with finite bounds. "
             "Wrap the env to have one of those. An EnvBatch must itself give Discrete, or a "
             "float32 vector from -1 to 1."
         )

@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium as gym
 
 from rlx.config.settings import Settings
-from rlx.config.targets import build, locate
+from rlx.config.targets import TARGET, build, locate
 from rlx.config.validate import arguments
 from rlx.envs.batch import EnvBatch
 from rlx.envs.gym_batch import GymBatch
@@ -25,7 +25,16 @@ def env_class(settings: Settings) -> tuple[Any, dict[str, Any]]:
 def make_envs(settings: Settings) -> EnvBatch:
     target, given = env_class(settings)
     make = functools.partial(target, **given)
-    return make() if issubclass(target, EnvBatch) else GymBatch(make)
+    return make() if issubclass(target, EnvBatch) else GymBatch(make, _wants_unit_range(settings))
+
+
+def _wants_unit_range(settings: Settings) -> bool:
+    """An agent that declares no `action_kinds` gets a Box in the env's own units."""
+    if str(settings.agent.get(TARGET)).startswith("rlx."):  # known without importing torch
+        return True
+    from rlx.agents.agent import Agent
+
+    return locate(settings.agent, "agent", Agent)[0].action_kinds is not None
 
 
 def make_chain(settings: Settings, envs: EnvBatch) -> Chain:

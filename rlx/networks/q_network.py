@@ -4,15 +4,20 @@ from torch import Tensor, nn
 
 from rlx.networks.encoders import Encoder, encode
 from rlx.networks.noisy import NoisyLinear
+from rlx.networks.return_scale import return_scale
 
 
 class QNetwork(nn.Module):
     """Observations -> [batch, actions, quantiles]. One quantile is an ordinary Q-value."""
 
-    return_scale: nn.Module
-
     def __init__(
-        self, encoder: Encoder, actions: int, quantiles: int, dueling: bool, noisy: bool = False
+        self,
+        encoder: Encoder,
+        actions: int,
+        quantiles: int,
+        dueling: bool,
+        noisy: bool = False,
+        scale: float | None = None,
     ) -> None:
         super().__init__()
         self.encoder = encoder
@@ -21,6 +26,7 @@ class QNetwork(nn.Module):
         head = nn.Linear(encoder.features, (actions + dueling) * quantiles)
         # Only the head: noise ahead of a layer norm trains another policy than the greedy one.
         self.head = NoisyLinear(head) if noisy else head
+        self.return_scale = return_scale(scale)
 
     def forward(self, observations: Tensor, bf16: bool = False) -> Tensor:
         outputs = self.head(encode(self.encoder, observations, bf16)).view(-1, *self.outputs)

@@ -22,8 +22,9 @@ class ReturnScale(nn.Module):
         self.register_buffer("factor", torch.zeros(()))
 
     def forward(self, returns: Tensor) -> Tensor:
-        if not self.factor and returns.any():
-            self.factor.fill_(self.size / returns.cpu().double().square().mean().sqrt().item())
+        """With no branch on a value, so that a tape can repeat it."""
+        fitting = (self.size / returns.cpu().double().square().mean().sqrt()).to(self.factor)
+        self.factor.copy_(self.factor.where(self.factor != 0, fitting.nan_to_num(posinf=0)))
         return returns * self.factor
 
 

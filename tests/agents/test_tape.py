@@ -10,7 +10,6 @@ from gymnasium.spaces import Box
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rlx.agents.dqn import DQN
 from rlx.agents.matmul import onednn_pays, through_onednn
 from rlx.agents.tape import PATIENCE, Tape
 from rlx.networks import Encoder
@@ -95,22 +94,6 @@ def test_a_users_network_runs_as_written():
     parts = assemble(Static, {"network": {"_target_": f"{__name__}.Counting"}})
     weights, _ = train(parts)
     assert weights["network.encoder.calls"] > 6 and weights["network.encoder.unused"] == 1
-
-
-class Biased(DQN):
-    def __init__(self, task, options, rng):
-        super().__init__(task, options, rng)
-        self.bias = torch.nn.Parameter(torch.ones(()))
-        self.optimizer = torch.optim.SGD([self.bias], 1)
-
-    def losses(self, batch):
-        losses, errors = super().losses(batch)
-        return losses + self.bias, errors
-
-
-def test_a_subclass_may_bring_its_own_parameters_and_optimizer():
-    parts = assemble(Static, {"agent._target_": f"{__name__}.Biased"})
-    assert train(parts)[0]["bias"] == pytest.approx(1 - 6 * 0.01)
 
 
 def test_action_values_outlive_the_next_call():

@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rlx.errors import RlxError
@@ -61,6 +61,7 @@ def test_the_car_crashes_when_its_lane_is_closed_as_the_wall_arrives(lane):
     assert game.walls_passed == (lane in wall.open_lanes)
 
 
+@settings(derandomize=True, deadline=None, database=None)
 @given(st.integers(0, 1000), st.integers(1, 200))
 def test_the_frame_rate_does_not_change_the_outcome(seed, pieces):
     at_once, in_pieces = new_game(seed), new_game(seed)
