@@ -36,3 +36,7 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     if len(choices) > MOST_LISTED:
         return "Nothing is spelt like it."
     return f"Choose from: {', '.join(choices)}." if choices else "There are none to choose from."
+
+
+def needs_extra(name: str) -> str:
+    return f'needs the {name} extra. In the rlx folder, run: pip install -e ".[{name}]"'

@@ -1,5 +1,6 @@
 """Questions about Gymnasium spaces that several parts ask."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, TypeGuard
 
 import numpy as np
@@ -29,3 +30,9 @@ def describe(space: Space[Any]) -> str:
     if isinstance(space, Box):
         return f"{space.dtype} {list(space.shape)}"
     return f"a {type(space).__name__} space"
+
+
+def is_mirror(images: Sequence[int], actions: int) -> bool:
+    """Whether it gives each discrete action an image, whose own image is that action."""
+    numbers = list(range(actions))
+    return sorted(images) == numbers and [images[image] for image in images] == numbers

@@ -5,13 +5,13 @@ import itertools
 from collections.abc import Callable
 
 import torch
-from parts import Parts
+from parts import Rig
 from torch import Tensor, nn
 
 BATCHES = 16
 
 
-def bare_update(parts: Parts) -> Callable[[], None]:
+def bare_update(parts: Rig) -> Callable[[], None]:
     """With the network, batch size and kind of data that `parts` has."""
     network = _network(parts)
     target = copy.deepcopy(network)
@@ -30,7 +30,7 @@ def bare_update(parts: Parts) -> Callable[[], None]:
     return update
 
 
-def _network(parts: Parts) -> nn.Module:
+def _network(parts: Rig) -> nn.Module:
     shape, described = parts.chain.space.shape, parts.settings.network
     layers, inputs = nn.Sequential(), shape[0]
     for layer in described.get("convolutions", ()):
@@ -45,7 +45,7 @@ def _network(parts: Parts) -> nn.Module:
     return layers.to(memory_format=torch.channels_last)
 
 
-def _ready_batch(parts: Parts) -> tuple[Tensor, ...]:
+def _ready_batch(parts: Rig) -> tuple[Tensor, ...]:
     sample = parts.replay.sample(parts.agent.options.batch_size)
     states = torch.tensor(parts.chain.tail(sample.windows))
     if states.ndim == 4:

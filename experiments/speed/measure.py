@@ -8,11 +8,11 @@ import sys
 from typing import Any
 
 import numpy as np
-from parts import Parts, compose, seconds_per_call
+from parts import Rig, compose, seconds_per_call
 from recipes import Recipe
 from referees import Goal, Pace, Race, Referee
 
-from rlx.config import learner, world
+from rlx.config import hardware, world
 from rlx.config.settings import parse
 
 Figures = dict[str, Any]
@@ -37,7 +37,7 @@ def race(overrides: list[str], goal: dict[str, Any], recipe: Recipe | None = Non
 
 def replay(overrides: list[str], recipe: Recipe | None = None) -> Figures:
     if recipe is None:
-        parts = Parts(overrides)
+        parts = Rig(overrides)
         parts.play_at_random(REPLAY_STEPS)
         owner, steps = parts.replay.ring, parts.clock.steps
         filled = len(owner) / owner.capacity
@@ -54,7 +54,7 @@ def replay(overrides: list[str], recipe: Recipe | None = None) -> Figures:
 def update(overrides: list[str], seconds: float, bare: bool = False) -> Figures:
     from bare import bare_update
 
-    parts = Parts(overrides)
+    parts = Rig(overrides)
     parts.play_at_random(1000)
     call = bare_update(parts) if bare else parts.update
     return {"microseconds": 1e6 * seconds_per_call(call, seconds)}
@@ -73,6 +73,6 @@ def _train(config: dict[str, Any], recipe: Recipe | None, referee: Referee) -> F
 
 
 if __name__ == "__main__":
-    learner.set_threads(1)
+    hardware.set_threads(1)
     arguments = json.loads(sys.argv[1])
     print(json.dumps(globals()[arguments.pop("kind")](**arguments)))

@@ -7,7 +7,7 @@ import numpy as np
 from stopwatch import now
 
 from rlx.clock import Clock
-from rlx.config import hydra_app, learner, world
+from rlx.config import hardware, hydra_app, world
 from rlx.config.parts import make_parts
 from rlx.config.settings import parse
 from rlx.spaces import action_kind
@@ -31,10 +31,10 @@ def seconds_per_call(call: Callable[[], object], seconds: float) -> float:
     return elapsed / calls
 
 
-class Parts:
+class Rig:
     def __init__(self, overrides: Sequence[str]) -> None:
         self.settings = settings = parse(compose(overrides))
-        learner.set_threads(settings.threads)
+        hardware.set_threads(settings.threads)
         envs, chain, reward, self.agent, self.replay = make_parts(
             settings, world.make_envs(settings)
         )

@@ -24,8 +24,10 @@ import psutil
 import table
 from rows import FIRST_SEED, Row, all_rows
 
+import rlx
+
 HERE = Path(__file__).parent
-LIBRARIES = ("rlx", "stable-baselines3", "torch", "lightning", "gymnasium", "numpy", "ale-py")
+LIBRARIES = ("stable-baselines3", "torch", "lightning", "gymnasium", "numpy", "ale-py")
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "MKL", "OPENBLAS", "NUMBA")}
 CAN_PIN = hasattr(psutil.Process, "cpu_affinity")  # macOS cannot
 
@@ -129,7 +131,7 @@ def _conditions(options: argparse.Namespace) -> dict[str, Any]:
         "lanes": options.lanes,
         "clock": "CPU" if options.cpu_time else "wall",
         "quick": options.quick,
-        "versions": {"python": platform.python_version()}
+        "versions": {"python": platform.python_version(), "rlx": rlx.__version__}
         | {name: installed.get(name) for name in LIBRARIES},
     }
 

@@ -21,11 +21,11 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from parts import COMMON, Parts, seconds_per_call
+from parts import COMMON, Rig, seconds_per_call
 from stopwatch import now
 
 import rlx
-from rlx.config import learner, world
+from rlx.config import hardware, world
 from rlx.config.saved import load_config
 from rlx.config.settings import parse
 from rlx.games.invaders import rules
@@ -111,7 +111,7 @@ def updates() -> Iterator[Line]:
         plain = None
         for option in ("", *OPTIONS, *extra):
             agent = [] if option.startswith("agent=") else ["agent=dqn_classic"]
-            parts = Parts([f"env={env}", *agent, *option.split()])
+            parts = Rig([f"env={env}", *agent, *option.split()])
             parts.play_at_random(steps)
             seconds = seconds_per_call(parts.update, BRIEFLY)
             plain = plain or seconds
@@ -122,7 +122,7 @@ def agents() -> Iterator[Line]:
     pendulum = "env=gym env.id=Pendulum-v1"
     for setting in (f"{pendulum} agent=td3", f"{pendulum} agent=a2c", "env=invaders agent=a2c"):
         for batch in (32, 512, 8192):
-            parts = Parts([*setting.split(), f"agent.batch_size={batch}", "steps=1000000000"])
+            parts = Rig([*setting.split(), f"agent.batch_size={batch}", "steps=1000000000"])
             seconds = []
             for _ in range(5):
                 parts.play_at_random(parts.clock.steps + batch)
@@ -137,7 +137,7 @@ def sampling() -> Iterator[Line]:
     for capacity in (10_000, 1_000_000):
         for kind in ("uniform", "prioritised"):
             sizes = [f"replay.capacity={capacity}", "num_envs=256", "steps=2000000"]
-            parts = Parts(["env=invaders", *sizes, f"agent.prioritised={kind != 'uniform'}"])
+            parts = Rig(["env=invaders", *sizes, f"agent.prioritised={kind != 'uniform'}"])
             parts.play_at_random(capacity)
             sample, size = partial(parts.replay.sample, batch), f"{capacity:,} steps"
             yield f"{kind} batch of {batch}", seconds_per_call(sample, BRIEFLY), size
@@ -148,7 +148,7 @@ def sampling() -> Iterator[Line]:
 def frames() -> Iterator[Line]:
     rng, row = np.random.default_rng(0), np.arange(1)
     for width in (640, 1280, 1920, 3840):
-        parts = Parts(["experiment=neon_paper", f"env.width={width}"])
+        parts = Rig(["experiment=neon_paper", f"env.width={width}"])
         raw, pixels = [drawn(parts.envs.observe(row)[0])], width * width * 9 / 16
         for label, call in (
             ("the paper's chain", partial(parts.chain.frames, raw, rng)),
@@ -170,7 +170,7 @@ def collection() -> Iterator[Line]:
     for env in ("invaders", "gym env.id=CartPole-v1", "neon", "invaders_pixels"):
         for copies in (1, 16, 256):
             greedy = ["agent.epsilon.start=0", "agent.epsilon.end=0", "steps=1000000000"]
-            parts = Parts([*f"env={env}".split(), f"num_envs={copies}", *greedy])
+            parts = Rig([*f"env={env}".split(), f"num_envs={copies}", *greedy])
             step = partial(parts.collector.step, parts.agent.explore, parts.clock)
             seconds = seconds_per_call(step, BRIEFLY)
             yield f"a round of {copies}, env={env}", seconds, f"{copies / seconds:,.0f} steps/s"
@@ -255,7 +255,7 @@ def main() -> None:
     parser.add_argument("--sections", nargs="+", choices=list(SECTIONS), default=list(SECTIONS))
     sections = parser.parse_args().sections
     os.environ["OMP_NUM_THREADS"] = "1"
-    learner.set_threads(1)
+    hardware.set_threads(1)
     print("| section | what | time | remark |\n| --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         for section in sections:

@@ -36,12 +36,15 @@ def moving_average(values: np.ndarray, window: int) -> np.ndarray:
 
 def spread(values: Sequence[float] | np.ndarray) -> str:
     """The seeds' mean, then the least and the most."""
-    return f"{np.mean(values):,.0f} ({np.min(values):,.0f} to {np.max(values):,.0f})"
+    return _cell(np.mean(values), np.min(values), np.max(values))
 
 
 def score_cell(compared: Mapping[str, str]) -> str:
     """The same from a row of `rlx compare`."""
-    mean, least, most = (float(compared[key]) for key in ("mean", "min", "max"))
+    return _cell(*(float(compared[key]) for key in ("mean", "min", "max")))
+
+
+def _cell(mean: float, least: float, most: float) -> str:
     return f"{mean:,.0f} ({least:,.0f} to {most:,.0f})"
 
 

@@ -57,7 +57,7 @@ class Study:
         changes = [*overrides.split(), "eval.episodes=100", *scoring]
 
         def found(run: RunFolder) -> list[float]:
-            files = run.tests.glob("*/scores.json")
+            files = run.evals.glob("*/scores.json")
             results = (json.loads(file.read_bytes()) for file in files)
             return [result["score_mean"] for result in results if result["overrides"] == changes]
 

@@ -9,7 +9,7 @@ from torch import Tensor
 from rlx.agents.agent import Batch, Task
 from rlx.errors import RlxError
 from rlx.quantities import Natural
-from rlx.spaces import action_kind, describe
+from rlx.spaces import action_kind, describe, is_mirror
 
 HEIGHT, WIDTH = 2, 3  # axes of [batch, time, height, width, *colours]
 
@@ -39,18 +39,18 @@ class Augment:
 
 
 def _checked_swap(swap: list[int], task: Task) -> list[int]:
-    actions = list(range(flatdim(task.action_space)))
+    actions = flatdim(task.action_space)
     if action_kind(task.action_space) == "continuous":
-        if len(swap) != len(actions) or not set(swap) <= {-1, 1}:
+        if len(swap) != actions or not set(swap) <= {-1, 1}:
             raise RlxError(
                 f"The env's mirrored_actions={tuple(swap)} must give a sign for each of its "
-                f"{len(actions)} continuous actions: (-1, 1) reverses the first of two."
+                f"{actions} continuous actions: (-1, 1) reverses the first of two."
             )
         return swap
-    if sorted(swap) != actions or [swap[action] for action in swap] != actions:
+    if not is_mirror(swap, actions):
         raise RlxError(
             f"The env's mirrored_actions={tuple(swap)} must give the mirror image of each action, "
-            f"numbered 0 to {actions[-1]}: (1, 0, 2) swaps the first two of three."
+            f"numbered 0 to {actions - 1}: (1, 0, 2) swaps the first two of three."
         )
     return swap
 

@@ -4,24 +4,21 @@ import argparse
 import dataclasses
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import yaml
 
 from rlx.config import hydra_app, world
 from rlx.config.settings import parse
 from rlx.envs.screen import ScreenEnv
 from rlx.errors import RlxError, Stopped, suggest
-from rlx.runs.atomic import write_text
 from rlx.screen.calibration import Margin, calibrate, record
+from rlx.screen.overlay import node_for, read_overlay, write_overlay
 from rlx.screen.pictures import pick_region, save_outlined
 from rlx.screen.region import WHOLE, Region
 from rlx.screen.spec import Sign
 
 SUFFIX = "_calibrated"
 DEFAULT_FOLDER = Path("my_conf")
-HEADER = "# @package _global_\n# Written by `rlx calibrate`, which keeps no comments here.\n"
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -55,8 +52,8 @@ def main(argv: list[str]) -> None:
     folder = hydra_app.config_dir(rest) or DEFAULT_FOLDER
     base = names[-1].removesuffix(SUFFIX)
     path = folder / "env" / f"{base}{SUFFIX}.yaml"
-    overlay = _read(path, base)
-    node = _node(overlay, target)
+    overlay = read_overlay(path, base)
+    node = node_for(overlay, target)
     if node and not options.force:
         raise RlxError(f"{path} already holds {target}. To replace it, add --force.")
 
@@ -77,7 +74,7 @@ def main(argv: list[str]) -> None:
 
     picture = _unused(path.with_name(f"{base}_{target}.png"))
     save_outlined(recording[-1], {target: region}, picture)
-    write_text(path, HEADER + yaml.safe_dump(overlay, sort_keys=False, default_flow_style=None))
+    write_overlay(path, overlay)
     print(f"Saved {path}; {picture} shows what was recorded.")
     print(f"Next: rlx check --config-dir {folder} env={path.stem}")
 
@@ -112,26 +109,6 @@ def _report(margin: Margin) -> None:
             "Warning: the screen also matched in the middle of play. Unless it really showed "
             "there, pick a tighter region or lower the threshold."
         )
-
-
-def _read(path: Path, base: str) -> dict[str, Any]:
-    if not path.exists():
-        return {"defaults": [base, "_self_"], "env": {}}
-    try:
-        overlay = yaml.safe_load(text := path.read_text(encoding="utf-8-sig"))
-    except (yaml.YAMLError, UnicodeDecodeError):
-        overlay = None
-    if not (isinstance(overlay, dict) and text.startswith(HEADER)):
-        raise RlxError(f"{path} is not as calibrate wrote it. Move it out of the way first.")
-    return overlay
-
-
-def _node(overlay: dict[str, Any], target: str) -> dict[str, Any]:
-    """The part of the overlay that the target's settings go in."""
-    env = overlay.setdefault("env", {})
-    if target in ("region", "game_over"):
-        return env.setdefault("window" if target == "region" else target, {})
-    return env.setdefault("events", {}).setdefault(target, {})
 
 
 def _unused(path: Path) -> Path:

@@ -8,17 +8,18 @@ import numpy as np
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
-from rlx.config import hydra_app, learner, world
+from rlx.config import hardware, hydra_app, world
 from rlx.config.job import Job
 from rlx.config.parts import make_parts
 from rlx.config.settings import Settings, parse
+from rlx.console import format_bytes
 from rlx.envs.batch import ROW, EnvBatch
 from rlx.envs.live import LiveEnv
 from rlx.errors import RlxError
 from rlx.lazy_picture import drawn
 from rlx.preprocess import Observer
 from rlx.replay import Ring
-from rlx.replay.memory import available_memory, format_bytes
+from rlx.replay.memory import available_memory
 from rlx.report import chain_picture
 
 STEPS = 40
@@ -37,7 +38,7 @@ def check(config: DictConfig) -> None:
 
 
 def _check(settings: Settings, out: Path) -> None:
-    learner.set_threads(settings.threads)
+    hardware.set_threads(settings.threads)
     with closing(world.make_envs(settings)) as batch, batch.watched() as envs:
         _, chain, _, agent, replay = make_parts(settings, envs)
         print(f"Checking {envs.description}: actions {envs.action_space}.", flush=True)

@@ -14,11 +14,11 @@ def main(argv: list[str]) -> None:
     folder, changes, _ = saved = parse_arguments("eval", argv)
     settings = playing_settings(saved)
 
-    from rlx.config import learner, world  # late: mistakes above need not wait for torch
+    from rlx.config import hardware, world  # late: mistakes above need not wait for torch
     from rlx.policy import Policy
     from rlx.report import scores, watch
 
-    learner.set_threads(settings.threads)
+    hardware.set_threads(settings.threads)
     with closing(world.make_envs(settings)) as envs:
         policy = Policy(folder, settings, envs)
         judge = world.make_judge(settings, envs, policy.chain)
@@ -31,7 +31,7 @@ def main(argv: list[str]) -> None:
         print(scores.describe(summary), flush=True)
 
         folder.require_no_links()
-        parent = folder.tests if os.access(folder.path, os.W_OK) else Path("outputs", "eval")
+        parent = folder.evals if os.access(folder.path, os.W_OK) else Path("outputs", "eval")
         parent.mkdir(parents=True, exist_ok=True)
         out = Path(tempfile.mkdtemp(prefix=time.strftime("%Y-%m-%d_%H-%M-%S_"), dir=parent))
         out.chmod(parent.stat().st_mode)

@@ -47,11 +47,11 @@ def _watch(argv: list[str]) -> None:
     saved = parse_arguments("play", argv)
     settings = playing_settings(saved)
 
-    from rlx.config import learner  # late: mistakes above need not wait for torch
+    from rlx.config import hardware  # late: mistakes above need not wait for torch
     from rlx.policy import Policy
     from rlx.report import watch
 
-    learner.set_threads(1)
+    hardware.set_threads(1)
     with closing(world.make_envs(settings)) as batch, batch.watched() as envs:
         policy = Policy(saved.folder, settings, envs)
         if isinstance(envs, LiveEnv):  # a second window would take the keyboard from the game

@@ -1,4 +1,4 @@
 """The edge: Hydra composes a config, and this package checks it and turns it into objects.
 
-Nothing outside it and the command line sees a `DictConfig`.
+Nothing but it, the command line and the sweeper sees a `DictConfig`.
 """

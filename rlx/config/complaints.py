@@ -6,9 +6,9 @@ from typing import Any
 
 from hydra.errors import MissingConfigException
 
-from rlx.config import overrides
+from rlx.config import overrides, tree
 from rlx.config.groups import built_in_groups
-from rlx.errors import RlxError, suggest
+from rlx.errors import RlxError, needs_extra, suggest
 
 
 def translate(
@@ -25,7 +25,7 @@ def translate(
             return RlxError("env.id needs env=gym, or env=atari for an Atari game.")
         groups = built_in_groups()
         choices = [s for s in settings if re.fullmatch(rf"({'|'.join(groups)})=\w+", s)]
-        keys = overrides.dotted_keys(compose(choices))
+        keys = dict(tree.nodes(compose(choices)))
         known = {key for key in keys if not key.startswith(("tuned", "hydra"))}
         return overrides.unknown_key(misspelt[1], {*known, *groups, *overrides.FOLDER_KEYS})
     if "Ambiguous value" in text:
@@ -42,7 +42,7 @@ def translate(
 def _unknown_choice(path: str, options: list[str]) -> RlxError:
     group, _, name = path.rpartition("/")
     if name.startswith("submitit"):
-        return RlxError(f'{name} needs the slurm extra. In the rlx folder: pip install ".[slurm]"')
+        return RlxError(f"{name} {needs_extra('slurm')}")
     if group == "env" and re.search(r"-v\d+$", name):
         return RlxError(f"There is no env={name}. For Gymnasium's, write env=gym env.id={name}.")
     return RlxError(f"There is no {group}={name}. {suggest(name, options)}")

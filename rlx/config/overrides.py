@@ -10,6 +10,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override, Quote, QuotedString
 from hydra.errors import HydraException
 
+from rlx.config import tree
 from rlx.errors import RlxError, suggest
 
 FOLDER_KEYS = ("hydra.run.dir", "hydra.sweep.dir", "init_from")
@@ -42,13 +43,6 @@ def parse(argument: str) -> Override:
     return override
 
 
-def dotted_keys(node: dict[str, Any], prefix: str = "") -> Iterable[str]:
-    for name, value in node.items():
-        yield f"{prefix}{name}"
-        if isinstance(value, dict):
-            yield from dotted_keys(value, f"{prefix}{name}.")
-
-
 def unknown_key(key: str, known: Collection[str]) -> RlxError:
     """The error for a misspelt key; `lr` also finds `agent.lr`."""
     key = re.sub(r"^(agent\.)?learning_rate$", "lr", typed := key)
@@ -64,7 +58,7 @@ def apply(config: dict[str, Any], overrides: Iterable[Override]) -> dict[str, An
         key = override.key_or_group
         if override.is_sweep_override() or override.is_delete():
             raise RlxError(f"'{override.input_line}' must give {key} a single value.")
-        known = set(dotted_keys(config))
+        known = dict(tree.nodes(config))
         if key not in known and not (override.is_add() or override.is_force_add()):
             raise unknown_key(key, known)
         *parents, last = key.split(".")

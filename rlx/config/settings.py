@@ -1,4 +1,4 @@
-"""The schema of a whole config. Default values stand in `conf/`, and only there."""
+"""The schema of a whole config. Its default values stand in `conf/`."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal

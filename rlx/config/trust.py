@@ -1,9 +1,9 @@
 """Decides whether a saved config may be used without the user's say-so."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from rlx.config.targets import TARGET
+from rlx.config.tree import leaves
 from rlx.errors import RlxError
 
 LIVE = "rlx.envs.screen.ScreenEnv"
@@ -58,12 +58,3 @@ def require_built_in(config: dict[str, Any]) -> None:
         raise RlxError(
             f"This run {reason}. If you trust its config.yaml, add --trust (in Python, trust=True)."
         )
-
-
-def leaves(node: Any, key: str = "") -> Iterator[tuple[str, Any]]:
-    """Every value in a config, under its dotted key."""
-    if isinstance(node, dict | list):
-        for name, child in node.items() if isinstance(node, dict) else enumerate(node):
-            yield from leaves(child, f"{key}.{name}" if key else str(name))
-    else:
-        yield key, node

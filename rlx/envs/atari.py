@@ -5,7 +5,7 @@ from typing import Any, SupportsFloat
 import gymnasium as gym
 import numpy as np
 
-from rlx.errors import RlxError, suggest
+from rlx.errors import RlxError, needs_extra, suggest
 from rlx.quantities import Count, Fraction, Natural
 
 EMULATOR_RATE = 60
@@ -32,9 +32,7 @@ class Atari(gym.Wrapper[np.ndarray, int, np.ndarray, int]):
         try:
             import ale_py
         except ImportError as error:
-            raise RlxError(
-                'env=atari needs the atari extra. In the rlx folder, run: pip install ".[atari]"'
-            ) from error
+            raise RlxError(f"env=atari {needs_extra('atari')}") from error
         ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
         games = [name for name, spec in gym.registry.items() if "ale_py" in str(spec.entry_point)]
         name = id if id in games else f"ALE/{id.removeprefix('ALE/').removesuffix('-v5')}-v5"

@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.envs.registration import load_env_creator
 
-from rlx.errors import RlxError, suggest
+from rlx.errors import RlxError, needs_extra, suggest
 
 
 class GymTask(gym.Wrapper[Any, Any, Any, Any]):
@@ -51,5 +51,5 @@ def _find(id: str) -> gym.envs.registration.EnvSpec:
 
 def _remedy(error: Exception) -> str:
     if "Box2D" in str(error):
-        return 'it needs the box2d extra. In the rlx folder, run: pip install ".[box2d]"'
+        return f"it {needs_extra('box2d')}"
     return f"{error}. Install what is missing, or name your module's folder with --config-dir."

@@ -89,7 +89,7 @@ class AnalogNeonEnv(NeonEnv):
     mirrored_actions = (-1,)
     description = "Neon with analog steering, a bundled game in the manner of Neon Drive"
     rules = AnalogNeon
-    lazy_pictures = False
+    lazy_pictures = False  # a class must offer it itself; `GymBatch` does not trust an heir
 
     def _action_space(self) -> gym.Space[Any]:
         return gym.spaces.Box(-1, 1, (1,), np.float32)

@@ -103,10 +103,7 @@ class ScreenEnv(LiveEnv):
 
     def resize(self, copies: int) -> None:
         if copies != 1:
-            raise RlxError(
-                f"A live game is played one at a time, not {copies}. "
-                "Set num_envs=1 and eval.num_envs=1."
-            )
+            raise RlxError(f"A live game is played one at a time, not {copies}.")
 
     def reset(self, rows: Rows, seeds: np.ndarray) -> None:
         self.require_references()

@@ -5,18 +5,11 @@ from pathlib import Path
 
 import psutil
 
+from rlx.console import format_bytes
 from rlx.errors import RlxError
 
 CGROUPS = Path("/sys/fs/cgroup")
 OWN_CGROUP = Path("/proc/self/cgroup")
-
-
-def format_bytes(count: float) -> str:
-    for unit in ("B", "KB", "MB", "GB"):
-        if count < 999.5:
-            return f"{count:.3g} {unit}"
-        count /= 1000
-    return f"{count:,.1f} TB"
 
 
 def available_memory() -> int:

@@ -15,13 +15,14 @@ import yaml
 from omegaconf import OmegaConf
 from omegaconf._utils import get_yaml_loader
 
+from rlx import __version__
 from rlx.errors import RlxError
 from rlx.runs.atomic import write_text
 
 FORMAT = 1
 """The version of the folder's and the checkpoints' layout. A change needs a migration."""
 
-LIBRARIES = ("rlx", "torch", "lightning", "hydra-core", "gymnasium", "numpy", "numba", "wandb")
+LIBRARIES = ("torch", "lightning", "hydra-core", "gymnasium", "numpy", "numba", "wandb")
 
 
 def require_known_format(version: Any, path: Path) -> None:
@@ -47,7 +48,7 @@ class RunFolder:
         self.last = self.checkpoints / "last.pt"
         self.best = self.checkpoints / "best.pt"
         self.wandb = self.path / "wandb"
-        self.tests = self.path / "eval"
+        self.evals = self.path / "eval"
         self._lock = self.path / ".lock"
 
     def _own_files(self) -> list[Path]:
@@ -86,7 +87,8 @@ class RunFolder:
     def create(self, config: dict[str, Any], origin: dict[str, Any]) -> None:
         """Start a run here. Call it under the lock."""
         self.require_unused()
-        versions = {name: metadata.version(name) for name in LIBRARIES}
+        # An editable install's metadata keeps the version that it was installed at.
+        versions = {"rlx": __version__} | {name: metadata.version(name) for name in LIBRARIES}
         machine = {"python": platform.python_version(), "platform": platform.platform()}
         record = {"format": FORMAT, "id": secrets.token_hex(8), **origin}
         write_json(self.record, record | {"versions": versions | machine})

@@ -11,6 +11,7 @@ from time import perf_counter, sleep
 
 import numpy as np
 
+from rlx.console import say
 from rlx.errors import RlxError, Stopped
 from rlx.screen import spec
 from rlx.screen.capture import Capture
@@ -118,7 +119,7 @@ class Session:
         self._idle(SETTLE)
         self._locate()  # a window that is closing loses the focus first
         if not self._desktop.has_focus(self._window):
-            _say(f"Paused: click on '{self._title}' to go on.")
+            say(f"Paused: click on '{self._title}' to go on.", error=True)
         while not self._desktop.has_focus(self._window):
             self._locate()
             self._idle(SETTLE)
@@ -181,7 +182,8 @@ class Session:
     def _count_down(self, safety: spec.Safety) -> None:
         self._title = self._desktop.titles().get(self._window, self._title)
         for left in range(safety.countdown, 0, -1):
-            _say(f"Taking over '{self._title}' in {left}. {safety.stop_key.upper()} stops.")
+            stop_key = safety.stop_key.upper()
+            say(f"Taking over '{self._title}' in {left}. {stop_key} stops.", error=True)
             self._idle(1)
         self._desktop.activate(self._window)
         self.keep_focus()
@@ -204,7 +206,3 @@ def _exit(number: int, frame: object) -> None:
 def _restore_default(number: int) -> None:
     if signal.getsignal(number) is _exit:
         signal.signal(number, signal.SIG_DFL)
-
-
-def _say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)

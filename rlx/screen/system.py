@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from rlx.errors import RlxError
+from rlx.errors import RlxError, needs_extra
 from rlx.screen.desktop import Desktop
 
 BACKENDS = {"win32": ("windows", "Windows"), "darwin": ("macos", "MacOS")}
@@ -26,10 +26,7 @@ def open_desktop() -> Desktop:
         importlib.import_module("mss")
         backend = getattr(importlib.import_module(f"rlx.screen.{module}"), name)
     except ImportError as error:
-        raise RlxError(
-            f"Live games need rlx's `screen` extra ({error}). "
-            "In rlx's folder, run: pip install -e '.[screen]'"
-        ) from error
+        raise RlxError(f"{error}. A live game {needs_extra('screen')}") from error
     return backend()
 
 

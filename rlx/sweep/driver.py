@@ -17,9 +17,8 @@ from optuna.trial import TrialState
 from tqdm import tqdm
 
 from rlx.config import overrides
-from rlx.console import say
+from rlx.console import format_bytes, say
 from rlx.errors import RlxError
-from rlx.replay.memory import format_bytes
 from rlx.runs.folder import write_json
 from rlx.sweep import plots, ranges, worker
 from rlx.sweep.plan import Plan, make_plan

@@ -3,11 +3,10 @@
 import hashlib
 import json
 import math
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from rlx.config import hydra_app, overrides
+from rlx.config import hydra_app, overrides, tree
 from rlx.config.settings import parse
 from rlx.config.validate import arguments
 from rlx.errors import RlxError
@@ -62,9 +61,7 @@ def make_plan(command_line: list[str]) -> Plan:
     single = [str(o.input_line) for o in given if not o.is_sweep_override()]
     node = hydra_app.recompose(single).config["sweep"]
     settings = SweepSettings(**arguments(SweepSettings, node, "sweep"))
-    fixed = [
-        line for line in single if line.lstrip("+~").partition("=")[0].split(".")[0] != "sweep"
-    ]
+    fixed = [line for line in single if _root(line) != "sweep"]
     config = hydra_app.recompose(fixed).config
     base = parse(config)
 
@@ -76,11 +73,11 @@ def make_plan(command_line: list[str]) -> Plan:
 
     weights = settings.weights
     defaults = ranges.weight_ranges(base.reward.get("weights", {}), weights.pinned, weights.factors)
-    defaults |= dict(_flatten(settings.params))
+    defaults |= tree.values(settings.params)  # `agent.lr: ...` and `agent: {lr: ...}` are the same
     lines = [f"{key}={text}" for key, text in defaults.items() if text and key not in named]
     lines += [str(o.input_line) for o in given if o.is_sweep_override()]
     for line in (*lines, *fixed):
-        root = line.lstrip("+~").partition("=")[0].partition(".")[0]
+        root = _root(line)
         if root in ("sweep", "tuned"):
             raise RlxError(f"'{line}': in a search, name the setting itself, as in agent.lr=...")
         if root in NOT_SEARCHABLE and line in lines:
@@ -93,10 +90,5 @@ def make_plan(command_line: list[str]) -> Plan:
     return Plan(settings, fixed, lines, config)
 
 
-def _flatten(params: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """`agent.lr: ...` and `agent: {lr: ...}` mean the same."""
-    for key, value in params.items():
-        if isinstance(value, Mapping):
-            yield from _flatten(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
+def _root(override: str) -> str:
+    return tree.key_of(override).partition(".")[0]

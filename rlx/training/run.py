@@ -12,11 +12,11 @@ from lightning.pytorch import Callback, Trainer, seed_everything
 from lightning.pytorch.plugins.environments import LightningEnvironment
 
 from rlx.clock import Clock
-from rlx.config import learner, world
+from rlx.config import hardware, world
 from rlx.config.parts import make_parts
 from rlx.config.settings import Settings
 from rlx.config.targets import TARGET
-from rlx.config.trust import leaves
+from rlx.config.tree import leaves
 from rlx.envs.live import LiveEnv
 from rlx.errors import RlxError
 from rlx.runs import checkpoint
@@ -38,7 +38,7 @@ class Run:
     def __init__(self, settings: Settings, folder: RunFolder) -> None:
         self.settings = settings
         self.folder = folder
-        learner.set_threads(settings.threads)
+        hardware.set_threads(settings.threads)
         seed_everything(settings.seed % 2**32, verbose=False)
         parts = make_parts(settings, world.make_envs(settings))
         self.envs, self.chain, _, self.agent, self.replay = parts

@@ -109,7 +109,7 @@ def test_a_missing_gpu(rlx):
 
 def test_a_missing_extra(rlx, monkeypatch):
     monkeypatch.setitem(sys.modules, "ale_py", None)
-    assert_refused(rlx("env=atari", "env.id=Pong"), 'pip install ".[atari]"')
+    assert_refused(rlx("env=atari", "env.id=Pong"), 'pip install -e ".[atari]"')
 
 
 def test_a_run_is_never_overwritten(rlx, run):

@@ -108,7 +108,7 @@ def test_a_missing_display_is_explained_at_the_first_reset(
 
 def test_a_missing_extra_is_explained(display, make_env, monkeypatch):
     monkeypatch.setitem(sys.modules, "mss", None)
-    with pytest.raises(RlxError, match=r"pip install -e '\.\[screen\]'"):
+    with pytest.raises(RlxError, match=r'pip install -e "\.\[screen\]"'):
         make_env().reset(ROW, ROW)
 
 

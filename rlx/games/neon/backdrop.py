@@ -50,9 +50,8 @@ class Backdrop:
         """A new picture, BGRA uint8 [rows, columns, 4]: the layout that Pygame blends fastest."""
         shown = self._rows[rows]
         in_sight = shown[0] < len(self._sky_y)
-        light = np.concatenate(
-            [self._sky_light(seconds) if in_sight else self._sky_y, self._grid_light(seconds)]
-        )
+        sky = self._sky_light(seconds) if in_sight else np.zeros_like(self._sky_y)
+        light = np.concatenate([sky, self._grid_light(seconds)])
         blend = (light[rows].clip(0, 1) * (BLENDS - 1) + 0.5).astype(np.intp)
         return self._blends[blend, shown, columns]
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from rlx.report.compare.runs import SavedRun
-from rlx.report.compare.settings import IGNORED, STEP_ORDER, Settings, differing, within
+from rlx.report.compare.settings import IGNORED, STEP_ORDER, Texts, differing, within
 
 _PRESETS = ("experiment", "env")
 """The groups that set keys outside their own node. Each may choose the groups after it."""
@@ -64,7 +64,7 @@ def _varies_among_peers(
     return [len(seen[choices]) > 1 for choices in made]
 
 
-def _leading_keys(settings: Sequence[Settings], typed: Sequence[str]) -> list[str]:
+def _leading_keys(settings: Sequence[Texts], typed: Sequence[str]) -> list[str]:
     """The keys that differ, less those that copy another or go when their node is set to null."""
     valued = {key for each in settings for key, value in each.items() if value != "null"}
     keys = [
@@ -89,7 +89,7 @@ def _brief(value: str) -> str:
     return value if len(value) <= _LONGEST_VALUE else f"{value[: _LONGEST_VALUE - 3]}..."
 
 
-def _told_apart(labels: Sequence[str], settings: Sequence[Settings]) -> list[str]:
+def _told_apart(labels: Sequence[str], settings: Sequence[Texts]) -> list[str]:
     """Where labels came out alike, adds in full the values that part them."""
     alike = defaultdict(list)
     for index, label in enumerate(labels):

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
+from rlx.config.tree import key_of
 from rlx.errors import RlxError
-from rlx.report.compare.settings import Settings, as_text, split
+from rlx.report.compare.settings import Texts, as_text, split
 from rlx.report.compare.text import printable
 from rlx.runs.folder import RunFolder
 from rlx.runs.table import read_rows
@@ -33,9 +34,9 @@ class SavedRun:
     path: Path
     id: str
     seed: int
-    game: Settings
-    settings: Settings
-    choices: Settings
+    game: Texts
+    settings: Texts
+    choices: Texts
     """The option taken in each config group."""
     overridden: frozenset[str]
     """The keys and groups that its command line set."""
@@ -85,7 +86,7 @@ def read_run(folder: RunFolder) -> SavedRun:
         record = folder.read_record()
         run_id = str(record["id"])
         choices = {k: as_text(v) for k, v in record.get("choices", {}).items() if v is not None}
-        overridden = {line.partition("=")[0].lstrip("+~") for line in record.get("overrides", ())}
+        overridden = set(map(key_of, record.get("overrides", ())))
 
         reading = folder.config
         config = folder.read_config()
@@ -149,7 +150,7 @@ def _run_folders(roots: Iterable[Path], skipped: list[str]) -> Iterator[RunFolde
             visited.add(real)
             folder = RunFolder(path)
             if folder.record.name in files or folder.evaluations.name in files:
-                own = {folder.checkpoints.name, folder.wandb.name, folder.tests.name}
+                own = {folder.checkpoints.name, folder.wandb.name, folder.evals.name}
                 children[:] = set(children) - own
                 yield folder
             children.sort()

@@ -8,7 +8,7 @@ import numpy as np
 
 from rlx.report.compare.labels import label_games, label_settings
 from rlx.report.compare.runs import SavedRun
-from rlx.report.compare.settings import Settings, differing, identity
+from rlx.report.compare.settings import Texts, differing, identity
 from rlx.report.compare.statistics import SEEDS_TO_TELL, Duel, Verdict, duel, iqm, iqm_interval
 from rlx.report.compare.text import count
 
@@ -19,7 +19,7 @@ class Setting:
     def __init__(self, label: str, runs: Sequence[SavedRun]) -> None:
         self.label = label
         self.runs = runs
-        self.values: Settings = runs[0].settings
+        self.values: Texts = runs[0].settings
         self.unfinished = [run for run in runs if run.score is None]
         finished = [run for run in runs if run.score is not None]
         self.seeds = _grouped(finished, lambda run: run.seed)

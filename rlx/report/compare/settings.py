@@ -1,10 +1,12 @@
 """Which parts of a config say what game was played, and which say how it was learned."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-Settings = dict[str, str]
+from rlx.config import tree
+
+Texts = dict[str, str]
 """Values as text under dotted keys. Equal values have equal text: 1e3 and 1000 are both "1000"."""
 
 IGNORED = (
@@ -29,9 +31,9 @@ means, so it keeps runs apart."""
 STEP_ORDER = "preprocess.(order)"
 
 
-def split(config: Mapping[str, Any]) -> tuple[Settings, Settings]:
+def split(config: Mapping[str, Any]) -> tuple[Texts, Texts]:
     """The game, and the settings to compare on it."""
-    flat = {key: text for key, text in _flatten(config) if not within(key, IGNORED)}
+    flat = {k: as_text(value) for k, value in tree.values(config).items() if not within(k, IGNORED)}
     for unit in ("steps", "episodes"):  # they part only when a run is resumed with a new budget
         if flat.get(f"schedule.{unit}") == flat.get(unit):
             flat.pop(f"schedule.{unit}", None)
@@ -43,7 +45,7 @@ def split(config: Mapping[str, Any]) -> tuple[Settings, Settings]:
     return game, {key: text for key, text in flat.items() if key not in game}
 
 
-def identity(settings: Settings) -> frozenset[tuple[str, str]]:
+def identity(settings: Texts) -> frozenset[tuple[str, str]]:
     """Null counts as absent, so that runs from before an option existed group with later ones."""
     return frozenset(item for item in settings.items() if item[1] != "null")
 
@@ -52,7 +54,7 @@ def within(key: str, nodes: Sequence[str]) -> bool:
     return f"{key}.".startswith(tuple(f"{node}." for node in nodes))
 
 
-def differing(all_settings: Sequence[Settings]) -> list[str]:
+def differing(all_settings: Sequence[Texts]) -> list[str]:
     """The keys whose value is not the same in all, the shallowest first."""
     keys = {key for settings in all_settings for key in settings}
     varied = [key for key in keys if len({settings.get(key) for settings in all_settings}) > 1]
@@ -67,11 +69,3 @@ def as_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
         return str(int(value))
     return json.dumps(value) if value is None or isinstance(value, bool) else str(value)
-
-
-def _flatten(node: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in node.items():
-        if isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", as_text(value)

@@ -12,7 +12,7 @@ from typing import Any, cast
 import numpy as np
 
 from rlx.clock import Clock
-from rlx.config import learner, world
+from rlx.config import hardware, learner, world
 from rlx.config.settings import Settings
 from rlx.envs.live import LiveEnv
 from rlx.errors import RlxError, Stopped
@@ -138,7 +138,7 @@ def _exit_if_orphaned(link: Link) -> None:
 def main(settings: Settings, link: Link) -> None:
     for name in {"SIGINT", "SIGHUP"} & set(vars(signal)):
         signal.signal(getattr(signal, name), signal.SIG_IGN)  # the learner gets them too, and saves
-    learner.set_threads(1)
+    hardware.set_threads(1)
     settings = dataclasses.replace(settings, device="cpu")
     with closing(cast(LiveEnv, world.make_envs(settings))) as envs:
         actor = Actor(settings, link, envs)
