@@ -44,6 +44,7 @@ class ReplayOptions:
     priorities: Priorities
 
     waits_for: ClassVar[str] = "warmup"
+    ignores: ClassVar[tuple[str, ...]] = ()
 
     def make_replay(self, capacity: int, steps: Steps, rng: np.random.Generator) -> Replay:
         if self.batch_size > capacity:
@@ -75,13 +76,13 @@ class RolloutOptions:
     n_step: Count
 
     waits_for: ClassVar[str] = "batch_size"
+    ignores: ClassVar[tuple[str, ...]] = ("replay.capacity",)
 
     @property
     def steps_per_update(self) -> int:
         return self.batch_size
 
     def make_replay(self, capacity: int, steps: Steps, rng: np.random.Generator) -> Replay:
-        """It needs only room for a rollout, whatever `replay.capacity` is."""
         needed = Rollouts.capacity(self.batch_size, steps.envs, steps.history)
         ring = steps.ring(needed, "agent.batch_size", self.batch_size)
         return Rollouts(ring, steps.history, self.n_step, self.gamma, rng)
@@ -92,4 +93,5 @@ class RolloutOptions:
 
 
 Feeding = ReplayOptions | RolloutOptions
-"""`waits_for` names the option that counts the steps before the first update."""
+"""`waits_for` names the option that counts the steps before the first update, and `ignores` the
+settings that a search need not vary."""

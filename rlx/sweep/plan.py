@@ -6,8 +6,10 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from rlx.agents.agent import Agent
 from rlx.config import hydra_app, overrides, tree
-from rlx.config.settings import parse
+from rlx.config.settings import Settings, parse
+from rlx.config.targets import locate
 from rlx.config.validate import arguments
 from rlx.errors import RlxError
 from rlx.quantities import Count, Natural, Positive
@@ -74,8 +76,11 @@ def make_plan(command_line: list[str]) -> Plan:
     weights = settings.weights
     defaults = ranges.weight_ranges(base.reward.get("weights", {}), weights.pinned, weights.factors)
     defaults |= tree.values(settings.params)  # `agent.lr: ...` and `agent: {lr: ...}` are the same
-    lines = [f"{key}={text}" for key, text in defaults.items() if text and key not in named]
-    lines += [str(o.input_line) for o in given if o.is_sweep_override()]
+    swept = [o for o in given if o.is_sweep_override()]
+    one_agent = "agent" not in {*defaults, *(o.key_or_group for o in swept)}
+    settled = named | (_ignored_by_agent(base) if one_agent else set())
+    lines = [f"{key}={text}" for key, text in defaults.items() if text and key not in settled]
+    lines += [str(o.input_line) for o in swept]
     for line in (*lines, *fixed):
         root = _root(line)
         if root in ("sweep", "tuned"):
@@ -88,6 +93,10 @@ def make_plan(command_line: list[str]) -> Plan:
     if not lines:
         raise RlxError("There is nothing to search. Give a range, as in 'agent.n_step=range(1,6)'.")
     return Plan(settings, fixed, lines, config)
+
+
+def _ignored_by_agent(settings: Settings) -> set[str]:
+    return set(locate(settings.agent, "agent", Agent)[0].Options.ignores)
 
 
 def _root(override: str) -> str:
