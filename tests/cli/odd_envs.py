@@ -1,9 +1,12 @@
 """A user's own Gymnasium tasks, well and badly behaved. Name them `tests.cli.odd_envs:Id`."""
 
 import os
+import time
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
+import psutil
 
 
 class Corridor(gym.Env):
@@ -114,6 +117,22 @@ class Superstitious(Corridor):
 
     def wanted(self):
         return int(np.random.random() < 0.8)  # noqa: NPY002
+
+
+class Holds(Corridor):
+    """With HOLD="A B", a search's process that has saved trial A waits there until B has begun."""
+
+    def reset(self, *, seed=None, options=None):
+        held, _, awaited = os.environ.get("HOLD", "").partition(" ")
+        if (
+            held
+            and any(Path().glob(f"outputs/sweeps/*/{held}/*/checkpoints/last.pt"))
+            and any(held in file.path for file in psutil.Process().open_files())
+        ):
+            Path("holding").touch()
+            while not any(Path().glob(f"outputs/sweeps/*/{awaited}")):
+                time.sleep(0.01)
+        return super().reset(seed=seed, options=options)
 
 
 for task in (Corridor, Dial, *Corridor.__subclasses__()):

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+from rlx.config import hydra_app
 from rlx.envs.batch import Outcome
 from rlx.envs.rewards import Reward, Shaped
 from rlx.errors import RlxError
+from rlx.games.invaders.rewards import BLOG_REWARDS
 
 EVENTS = ("reward", "hit", "kill")
 POTENTIALS = ("reward", "potential_before", "potential_after")
@@ -53,3 +55,7 @@ def test_the_hints_of_an_episode_telescope(ended, options):
 def test_shaping_is_refused_where_the_env_has_no_potential():
     with pytest.raises(RlxError, match=r"reward=shaped needs.*potential_before"):
         Shaped(EVENTS, {}, gamma=0.9, shaping=1)
+
+
+def test_the_blogs_scheme_has_the_weights_that_the_game_reports_as_its_own():
+    assert hydra_app.compose(["env=invaders", "reward=blog"])["reward"]["weights"] == BLOG_REWARDS

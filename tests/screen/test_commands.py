@@ -1,6 +1,5 @@
 import subprocess
 import sys
-import time
 from contextlib import closing
 
 import cv2
@@ -98,13 +97,13 @@ def test_a_region_is_picked_with_the_mouse(python):
     )
     with closing(open_desktop()) as desktop:
         (window,) = eventually(lambda: [w for w in desktop.titles() if desktop.has_focus(w)])
-        time.sleep(0.5)  # SDL drops a click that comes with the focus
         left, top, *_ = desktop.client_area(window)
     drag = (
         f"mousemove {left + 300} {top + 150} sleep 0.1 mousedown 1 sleep 0.1 "
         f"mousemove {left + 100} {top + 20} sleep 0.1 mouseup 1 key Return"
     )
-    subprocess.run(["xdotool", *drag.split()], check=True)
+    # SDL drops a click that comes with the focus.
+    eventually(lambda: subprocess.check_call(["xdotool", *drag.split()]) or picker.poll() == 0)
     assert picker.communicate(timeout=20)[0].splitlines()[-1] == "0.25 0.1 0.75 0.75"
 
 

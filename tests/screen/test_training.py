@@ -1,5 +1,6 @@
 """Whole runs on the toy game: the actor's process beside the learner."""
 
+import ctypes
 import os
 import signal
 import time
@@ -26,6 +27,10 @@ def described(actions):
     return "--config-dir", "conf", "env=toy", *BRIEF, "hydra.run.dir=run"
 
 
+def hold_the_interpreter(microseconds):
+    ctypes.PyDLL(None).usleep(microseconds)  # unlike CDLL, it keeps the lock
+
+
 def test_a_run_learns_between_steps_and_a_stalled_learner_delays_no_key(rlx, toy, monkeypatch):
     game = toy("--life", 2)
     step, stalls = DQN.training_step, []
@@ -33,7 +38,7 @@ def test_a_run_learns_between_steps_and_a_stalled_learner_delays_no_key(rlx, toy
     def stalling(agent, turn):
         if turn.clock.steps > 8 and not stalls:
             began = time.monotonic()
-            sum(range(10**8))  # holds the interpreter's lock throughout, as a big save may
+            hold_the_interpreter(2_000_000)  # as a big save may
             stalls.append((began * 1000, time.monotonic() * 1000))
         step(agent, turn)
 
@@ -47,7 +52,7 @@ def test_a_run_learns_between_steps_and_a_stalled_learner_delays_no_key(rlx, toy
 
     ((began, ended),) = stalls
     keys = [at for at, what, _ in game.entries() if what == "down" and began < at < ended]
-    assert ended - began > 400 and len(keys) >= 3
+    assert ended - began > 1900 and len(keys) >= 3
     assert min(later - earlier for earlier, later in pairwise(keys)) < 150
 
     assert "presses keys" in rlx("resume", "run", "steps=50").err

@@ -12,7 +12,7 @@ from optuna.storages.journal import JournalFileBackend, JournalStorage
 from optuna.trial import TrialState
 
 from rlx.sweep import preflight
-from tests.commands import QUICK, read_json, toy, wait_for, wandb_records
+from tests.commands import QUICK, TINY_A2C, read_json, toy, wait_for, wandb_records
 
 BRIEF = ("steps=320", "agent.warmup=40", "agent.batch_size=16", "network.hidden=[16]", *QUICK)
 SEARCH = ("-m", "sweep=optuna", "sweep.confirm_seeds=0", *BRIEF)
@@ -97,10 +97,12 @@ def test_pruning_stops_trials_early_and_can_be_turned_off(rlx):
     assert count(TrialState.COMPLETE) == pruned[0].number + 1
 
 
-def test_a_killed_search_does_the_rest(rlx, spawn):
-    settings = (*CARTPOLE, "sweep.trials=6", "sweep.prune=false", "steps=1200")
+def test_a_killed_search_does_the_rest(rlx, spawn, monkeypatch):
+    settings = (*SEARCH, *toy("Holds"), "sweep.trials=6", "sweep.prune=false")
+    monkeypatch.setenv("HOLD", "trial-003 nothing")
     process = spawn(*settings)
-    wait_for(lambda: any(Path().glob("outputs/sweeps/*/trial-003/*/checkpoints/last.pt")), process)
+    monkeypatch.delenv("HOLD")
+    wait_for(Path("holding").exists, process)
     process.kill()
     process.wait()
     assert count(TrialState.COMPLETE) == 3 and count(TrialState.RUNNING) == 1
@@ -111,9 +113,11 @@ def test_a_killed_search_does_the_rest(rlx, spawn):
     assert not list(folder().rglob("last.pt"))
 
 
-def test_two_processes_share_one_study(spawn, rlx):
-    settings = (*CARTPOLE, "sweep.trials=6", "sweep.prune=false", "steps=2000")
-    outputs = [process.communicate()[0] for process in (spawn(*settings), spawn(*settings))]
+def test_two_processes_share_one_study(spawn, rlx, monkeypatch):
+    settings = (*SEARCH, *toy("Holds"), "sweep.trials=6", "sweep.prune=false")
+    monkeypatch.setenv("HOLD", "trial-000 trial-001")  # or the quicker might do all six
+    processes = spawn(*settings), spawn(*settings)
+    outputs = [process.communicate(timeout=180)[0] for process in processes]
     assert count(TrialState.COMPLETE) == len(trials()) == 6
     assert len({trial.params["agent.lr"] for trial in trials()}) == 6
     assert all("] Trial " in output for output in outputs), outputs
@@ -126,6 +130,12 @@ def test_hydras_launchers_run_the_trials(spawn, rlx, launcher):
     output = process.communicate()[0]
     assert process.returncode == 0 and "To run the winner" in output, output
     assert count(TrialState.COMPLETE) == 2
+
+
+def test_the_replays_capacity_is_not_searched_for_an_agent_that_ignores_it(rlx):
+    search = ("-m", "sweep=optuna", "sweep.confirm_seeds=0", "sweep.trials=1", *toy("Corridor"))
+    assert rlx(*search, *TINY_A2C).code == 0
+    assert set(trials()[0].params) == {"agent.lr", "reward.scale"}
 
 
 def test_a_trial_that_diverges_fails_alone(rlx):
