@@ -38,6 +38,8 @@ class EnvBatch(ABC):
     mirrored_actions: tuple[int, ...] | None = None
     """What each action becomes when the picture is flipped left to right, if the game allows it.
     For continuous actions, the sign that each of their numbers then takes."""
+    action_names: tuple[str, ...] = ()
+    """For the video, which otherwise numbers them."""
     description: str
     """One line that tells the user what is being played."""
     steps_per_second: float

@@ -18,9 +18,9 @@ from rlx.spaces import is_picture
 class GymBatch(EnvBatch):
     """Separate copies of an env, stepped one after another.
 
-    An env may say more about itself, all of it optional: `events`, `mirrored_actions` and
-    `description` as attributes, and `info["events"]` and `info["score"]` with each step. Without
-    a score of its own, an episode scores the sum of the env's rewards.
+    An env may say more about itself, all of it optional: `events`, `mirrored_actions`,
+    `action_names` and `description` as attributes, and `info["events"]` and `info["score"]` with
+    each step. Without a score of its own, an episode scores the sum of the env's rewards.
     """
 
     def __init__(self, make_env: Callable[..., gym.Env[Any, Any]], unit_range: bool = True) -> None:
@@ -37,6 +37,7 @@ class GymBatch(EnvBatch):
         self.action_space, self._to_native = translate(first.action_space, unit_range)
         self.events = ("reward", *declared("events", ()))
         self.mirrored_actions = declared("mirrored_actions", None)
+        self.action_names = tuple(declared("action_names", ()))
         self.description = declared("description", type(first.unwrapped).__name__)
         self.steps_per_second = first.metadata.get("render_fps") or 30
 

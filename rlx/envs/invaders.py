@@ -1,6 +1,8 @@
 """The bundled Space Invaders, as a batch for training and as a Gymnasium env."""
 
+import copy
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Literal, get_args
 
 import gymnasium as gym
@@ -37,6 +39,7 @@ class Invaders(EnvBatch):
     """Space Invaders. `own_lasers` and `enemy_lasers` are how many the blog's features track."""
 
     events = ("reward", *rules.EVENTS, "potential_before", "potential_after")
+    action_names = ("left", "right", "stay", "shoot")
     steps_per_second = rules.TICKS_PER_SECOND // rules.TICKS_PER_STEP
 
     def __init__(
@@ -73,6 +76,9 @@ class Invaders(EnvBatch):
             self.observation_space = gym.spaces.Box(low, high)
             seen_as = f"{len(low)} egocentric features"
         self.description = f"Space Invaders (bundled), seen as {seen_as}"
+        self._clear()
+
+    def _clear(self) -> None:
         self._games = rules.new_games(0)
         self._high_scores = np.zeros(0, np.int64)  # of finished episodes
         self._episodes = np.zeros(0, np.int64)
@@ -106,6 +112,12 @@ class Invaders(EnvBatch):
         if self._observation == "blog":
             return blog_features.observe(self._games, rows, *self._tracked_lasers)
         return _Fields(self._games[rows])
+
+    def watched(self) -> AbstractContextManager[EnvBatch]:
+        """Fresh games, or the side panel would count the episodes that nobody watched."""
+        fresh = copy.copy(self)
+        fresh._clear()
+        return nullcontext(fresh)
 
     def render(self, row: int) -> np.ndarray:
         from rlx.games.invaders.drawing import draw_window  # late, as it brings in pygame

@@ -21,6 +21,7 @@ class NeonEnv(gym.Env[np.ndarray, Any]):
     metadata = {"render_modes": ["rgb_array"], "render_fps": 3}  # noqa: RUF012 (as in gym.Env)
     events = ("alive", "crash")
     mirrored_actions: tuple[int, ...] = (1, 0, 2)
+    action_names = tuple(action.name.lower() for action in Action)
     description = "Neon, the bundled stand-in for the commercial game Neon Drive"
     rules = Neon
     lazy_pictures = False
@@ -87,6 +88,7 @@ class AnalogNeonEnv(NeonEnv):
     """The same with one continuous action: the wheel, from -1 for full left to 1 for full right."""
 
     mirrored_actions = (-1,)
+    action_names = ("wheel",)
     description = "Neon with analog steering, a bundled game in the manner of Neon Drive"
     rules = AnalogNeon
     lazy_pictures = False  # a class must offer it itself; `GymBatch` does not trust an heir

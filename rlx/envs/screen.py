@@ -56,6 +56,7 @@ class ScreenEnv(LiveEnv):
         )
         self.action_space = gym.spaces.Discrete(len(self._actions))
         self.mirrored_actions = controls.mirrored_actions
+        self.action_names = tuple(action or "none" for action in controls.actions)
         self.description = description or f"'{window.title}', through the screen and the keyboard"
         self.steps_per_second = controls.rate
         self._score_weights = np.array([self.episode.score.get(name, 0) for name in self.events])

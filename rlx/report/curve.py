@@ -16,7 +16,7 @@ def plot_curve(folder: RunFolder, title: str, random_score: float) -> None:
 
     figure = Figure(figsize=(8, 5.5), layout="constrained")
     score, loss = figure.subplots(2, 1, sharex=True, height_ratios=[3, 1])
-    score.plot(*series(training, "moving_score"), label="while exploring (moving average)")
+    score.plot(*series(training, "moving_score"), label="while exploring (its last 25 episodes)")
     score.plot(*series(evaluations, "score_mean"), "o-", label="greedy evaluation")
     score.axhline(random_score, color="grey", linestyle=":", label="random policy")
     score.set_title(title, parse_math=False)

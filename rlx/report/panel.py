@@ -1,6 +1,6 @@
 """One picture of a decision: the game, the network's view and its choice, side by side."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import cv2
@@ -11,7 +11,9 @@ MAX_GAME_WIDTH = 720
 SIDE_WIDTH = 280
 MARGIN = 14
 TITLE_HEIGHT = 36
-BACKGROUND, TEXT, BAR, CHOSEN = (18, 18, 28), (220, 220, 230), (95, 105, 150), (80, 230, 170)
+BACKGROUND, TRACK, TEXT = (18, 18, 28), (36, 38, 56), (220, 220, 230)
+BAR, CHOSEN = (95, 105, 150), (80, 230, 170)
+BAR_LEFT, BAR_WIDTH, NAME_LETTERS = 62, 126, 7
 
 
 class Moment(NamedTuple):
@@ -21,6 +23,7 @@ class Moment(NamedTuple):
     action: np.ndarray
     score: float
     values_name: str
+    action_names: Sequence[str]
 
 
 def as_pictures(observation: np.ndarray) -> list[np.ndarray]:
@@ -50,16 +53,18 @@ class Panel:
         if moment.game is not None:
             _fit(game, moment.game)
         self._draw_view(_titled(view, "what the network sees"), moment.observation)
-        name = "action" if moment.values is None else moment.values_name
-        area = _titled(values, f"{name}     score {moment.score:.6g}")
-        if moment.values is not None:  # the bars span their range: the differences decide
-            shares = 0.1 + 0.9 * (moment.values - moment.values.min()) / (
-                np.ptp(moment.values) or 1
-            )
-            _draw_bars(area, moment.values, 0, shares, [int(moment.action)])
-        elif moment.action.ndim:
-            _draw_bars(area, moment.action, 0.5, (moment.action + 1) / 2, range(moment.action.size))
+        self._draw_choice(values, moment)
+        _write(values, f"score {moment.score:z.6g}", MARGIN, HEIGHT - MARGIN)
         return canvas
+
+    def _draw_choice(self, column: np.ndarray, moment: Moment) -> None:
+        values, action, names = moment.values, moment.action, moment.action_names
+        if values is not None:
+            area = _titled(column, moment.values_name)[:-TITLE_HEIGHT]
+            _draw_bars(area, names, values, 0, _lengths(values), [int(action)])
+        elif action.ndim:
+            area = _titled(column, "action, from -1 to 1")[:-TITLE_HEIGHT]
+            _draw_bars(area, names, action, 0.5, (action + 1) / 2, range(action.size))
 
     def _draw_view(self, area: np.ndarray, observation: np.ndarray) -> None:
         if observation.ndim not in (3, 4):
@@ -100,15 +105,32 @@ def _draw_features(area: np.ndarray, features: np.ndarray) -> None:
     area[(low <= offsets) & (offsets <= high)] = BAR
 
 
+def _lengths(values: np.ndarray) -> np.ndarray:
+    """Probabilities are shares already. Other values span their range: the differences decide."""
+    if values.min() >= 0 and np.isclose(values.sum(), 1):
+        return values
+    return 0.1 + 0.9 * (values - values.min()) / (np.ptp(values) or 1)
+
+
 def _draw_bars(
-    area: np.ndarray, numbers: np.ndarray, origin: float, ends: np.ndarray, chosen: Container[int]
+    area: np.ndarray,
+    names: Sequence[str],
+    numbers: np.ndarray,
+    origin: float,
+    ends: np.ndarray,
+    chosen: Container[int],
 ) -> None:
     """A labelled bar for each number, from `origin` to its end, as shares of the width."""
     row = min(44.0, area.shape[0] / len(numbers))
     for index, (number, end) in enumerate(zip(numbers, ends, strict=True)):
         top, bottom = int((index + 0.15) * row), int((index + 0.85) * row) + 1
-        left, right = sorted(26 + int(share * 155) for share in (origin, end))
-        area[top:bottom, left : right + 1] = CHOSEN if index in chosen else BAR
+        track = area[top:bottom, BAR_LEFT : BAR_LEFT + BAR_WIDTH + 1]
+        track[:] = TRACK
+        left, right = sorted(int(share * BAR_WIDTH) for share in (origin, end))
+        track[:, left : right + 1] = CHOSEN if index in chosen else BAR
+        if origin:
+            track[:, int(origin * BAR_WIDTH)] = TEXT
         if row >= 14:
-            _write(area, str(index), 0, (top + bottom) // 2 + 5)
-            _write(area, f"{number:.2f}", 188, (top + bottom) // 2 + 5)
+            name, line = names[index] if index < len(names) else index, (top + bottom) // 2 + 5
+            _write(area, str(name)[:NAME_LETTERS], 0, line)
+            _write(area, f"{number:z.2f}", BAR_LEFT + BAR_WIDTH + 7, line)

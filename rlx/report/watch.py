@@ -32,7 +32,8 @@ def moments(policy: Policy, envs: EnvBatch) -> Iterator[Moment]:
             seen = policy.see(envs.observe(ROW)[0])
             actions, values = agent.act(seen), agent.action_values(seen)
             values = None if values is None else values[0]
-            yield Moment(envs.render(0), seen[0], values, actions[0], score, agent.values_name)
+            names = agent.values_name, envs.action_names
+            yield Moment(envs.render(0), seen[0], values, actions[0], score, *names)
             if over:
                 break
             outcome = envs.step(ROW, actions)
