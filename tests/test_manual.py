@@ -11,7 +11,7 @@ import pytest
 from rlx.cli.help import COMMANDS, help_text
 from rlx.games.window import Window
 from rlx.sweep import preflight
-from tests.commands import QUICK, ROOT
+from tests.commands import QUICK, ROOT, read_json
 from tests.screen.conftest import display, no_desktop, toy, x_server  # noqa: F401
 
 PAGES = {
@@ -59,6 +59,12 @@ def shrunk(words):
     return [*(word.replace("submitit_slurm", "submitit_local") for word in kept), *small]
 
 
+def save_files(page):
+    for name, content in SAVED_FILE.findall(PAGES[page]):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(content)
+
+
 def cases():
     for page in PAGES:
         for text in blocks(page, ("", "console")):
@@ -80,9 +86,7 @@ def reader(rlx, finished_run, monkeypatch):
 
 @pytest.mark.parametrize(("page", "block"), list(cases()))
 def test_each_block_of_commands_works_in_order(reader, request, monkeypatch, page, block):
-    for name, content in SAVED_FILE.findall(PAGES[page]):
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_text(content)
+    save_files(page)
     if "racer" in str(block):
         request.getfixturevalue("toy")("--state", "play", "--life", 5, "--lamp", "Left")
     elif "neon_screen" in str(block):
@@ -99,6 +103,20 @@ def test_the_examples_in_the_help_work(reader):
     assert examples
     for words in examples:
         assert reader(*shrunk(words)).code == 0, words
+
+
+def test_the_example_agent_learns_the_example_game(rlx):
+    save_files("extending.md")
+    rlx(
+        "--config-dir",
+        "mine",
+        "env=catch",
+        "agent=plain",
+        *QUICK,
+        "eval.episodes=30",
+        "hydra.run.dir=run",
+    )
+    assert read_json("run/result.json")["score_mean"] > 0.9
 
 
 def test_the_python_example_plays_an_episode(reader, capsys):
