@@ -31,8 +31,9 @@ class Stopped(BaseException):
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that names the nearest choice, or all of them when none is near."""
     choices = sorted(choices)
-    if nearest := difflib.get_close_matches(word, choices, n=1):
-        return f"Did you mean '{nearest[0]}'?"
+    folded = {choice.lower(): choice for choice in choices}
+    if nearest := difflib.get_close_matches(word.lower(), folded, n=1):
+        return f"Did you mean '{folded[nearest[0]]}'?"
     if len(choices) > MOST_LISTED:
         return "Nothing is spelt like it."
     return f"Choose from: {', '.join(choices)}." if choices else "There are none to choose from."

@@ -11,7 +11,9 @@ from rlx.agents.agent import Agent
 from rlx.config import learner, world
 from rlx.config.saved import load_config
 from rlx.config.settings import Settings, parse
+from rlx.config.targets import TARGET
 from rlx.envs.batch import ROW, EnvBatch
+from rlx.errors import RlxError
 from rlx.preprocess import Observer
 from rlx.runs import checkpoint
 from rlx.runs.folder import RunFolder
@@ -44,7 +46,17 @@ class Policy:
     def see(self, raw_observation: Any) -> np.ndarray:
         """Take the next raw observation, and return what the network sees: [1, time, *frame]."""
         observer = self._observer
-        (observer.push if self._started else observer.start)(ROW, [raw_observation])
+        try:
+            (observer.push if self._started else observer.start)(ROW, [raw_observation])
+        except RlxError as error:
+            given, trained = np.shape(raw_observation), self.chain.raw_space.shape
+            if trained is None or given == trained:
+                raise
+            options = {key: value for key, value in self.settings.env.items() if key != TARGET}
+            raise RlxError(
+                f"This policy was trained on observations of shape {list(trained)}, but got "
+                f"{list(given)}. Make the env with the run's settings: {options}."
+            ) from error
         self._started = True
         return observer.observations(ROW)
 

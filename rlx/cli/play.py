@@ -27,6 +27,8 @@ def _play(argv: list[str]) -> None:
     from rlx.games.invaders.play import play as play_invaders
     from rlx.games.neon.play import play as play_neon
 
+    if any(word.startswith("agent=") for word in argv):
+        raise RlxError("An agent must train first. To watch one, use `rlx play RUN`.")
     settings = parse(hydra_app.compose(argv))
     seed = settings.seed if any(word.startswith("seed=") for word in argv) else None
     game, arguments = world.env_class(settings)

@@ -14,7 +14,7 @@ from rlx.errors import RlxError
 from rlx.spaces import action_kind
 
 
-def require_fitting_actions(agent: type[Agent], space: Space[Any]) -> None:
+def require_fitting_actions(agent: type[Agent], space: Space[Any], *, learns: bool) -> None:
     kind = action_kind(space)
     if agent.action_kinds is None or kind in agent.action_kinds:
         return
@@ -25,13 +25,13 @@ def require_fitting_actions(agent: type[Agent], space: Space[Any]) -> None:
             "Wrap the env to have one of those. An EnvBatch must itself give Discrete, or a "
             "float32 vector from -1 to 1."
         )
-    able = [
-        name for name in built_in_groups()["agent"] if kind in (_class(name).action_kinds or ())
-    ]
-    raise RlxError(
-        f"{agent.__name__} takes {' or '.join(agent.action_kinds)} actions, but this env's are "
-        f"{kind}. These agents can play it: {', '.join(f'agent={name}' for name in able)}."
-    )
+    takes = " or ".join(agent.action_kinds)
+    problem = f"This agent takes {takes} actions, but this env's are {kind}."
+    if not learns:
+        raise RlxError(f"{problem} A run can only play an env with the actions that it learned.")
+    presets = built_in_groups()["agent"]
+    able = [f"agent={name}" for name in presets if kind in (_class(name).action_kinds or ())]
+    raise RlxError(f"{problem} These agents can play it: {', '.join(able)}.")
 
 
 def _class(preset: str) -> type[Agent]:

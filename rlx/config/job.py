@@ -12,6 +12,8 @@ import yaml
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue
 
+from rlx.config.groups import built_in_groups
+from rlx.config.targets import TARGET
 from rlx.errors import RlxError, suggest
 
 
@@ -56,8 +58,21 @@ class Job:
             list(OmegaConf.to_container(hydra.overrides.task)),  # type: ignore[arg-type]
             [source.path for source in runtime.config_sources if source.schema == "file"],
         )
+        job._require_agent_of_recipe()
         make_importable(job.import_paths)
         return job
+
+    def _require_agent_of_recipe(self) -> None:
+        """Otherwise the complaint would be of some setting that the user never wrote."""
+        recipe, agent = self.choices.get("experiment"), str(self.config["agent"].get(TARGET))
+        another_kind = agent.startswith("rlx.") and not agent.endswith(".DQN")
+        if another_kind and recipe in built_in_groups()["experiment"]:
+            parts = (f"{group}={self.choices[group]}" for group in ("env", "network", "reward"))
+            raise RlxError(
+                f"experiment={recipe} sets DQN's options, so it cannot take "
+                f"agent={self.choices['agent']}. Leave it out, and name the parts of it that you "
+                f"want, such as {' '.join(parts)}."
+            )
 
     @property
     def import_paths(self) -> list[str]:

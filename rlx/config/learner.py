@@ -39,7 +39,7 @@ def make_agent(settings: Settings, envs: EnvBatch, chain: Chain, *, learns: bool
         return envs.mirrored_actions
 
     agent, rest = locate(settings.agent, "agent", Agent)
-    require_fitting_actions(agent, envs.action_space)
+    require_fitting_actions(agent, envs.action_space, learns=learns)
     options = agent.Options(**arguments(agent.Options, rest, "agent"))
     device = hardware.pick_device(settings.device)
     bf16 = hardware.wants_bf16(settings.precision, (options.batch_size, *chain.space.shape), device)

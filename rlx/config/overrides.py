@@ -48,6 +48,8 @@ def unknown_key(key: str, known: Collection[str]) -> RlxError:
     key = re.sub(r"^(agent\.)?learning_rate$", "lr", typed := key)
     by_last_part = sorted((name for name in known if name.endswith(f".{key}")), key=len)
     hint = suggest(by_last_part[0] if by_last_part else key, known)
+    if key.startswith("agent."):  # whose keys are all there: a new one would be refused in turn
+        return RlxError(f"'{typed}' is not a setting of this agent. {hint}")
     return RlxError(f"'{typed}' is not a setting. {hint} To add a new key, write +{typed}=...")
 
 

@@ -43,6 +43,11 @@ def arguments(
         names = [p.name for p in parameters]
         # A misspelt key also leaves the real one missing; the misspelling is the cause.
         first = min(error.errors(), key=lambda problem: problem["type"] == "missing")
+        if first["type"] == "missing":
+            missing = ", ".join(_dotted(where, problem["loc"]) for problem in error.errors())
+            many = error.error_count() > 1
+            remedy = "are missing. Give each a value." if many else "is missing. Give it a value."
+            raise RlxError(f"{missing} {remedy}") from None
         raise RlxError(_explain(first, where, names, hints)) from None
     result = {name: getattr(checked, f"field_{name}", value) for name, value in node.items()}
     for path in _booleans_taken_as_numbers(node, result, ()):
@@ -61,8 +66,6 @@ def _hints(target: Any) -> dict[str, Any]:
 def _explain(problem: Any, where: str, names: list[str], hints: dict[str, Any]) -> str:
     path: Path = problem["loc"]
     key = _dotted(where, path)
-    if problem["type"] == "missing":
-        return f"{key} is missing. Give it a value."
     if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
         for part in path[:-1]:
             section: Any = hints.get(str(part))
@@ -73,6 +76,7 @@ def _explain(problem: Any, where: str, names: list[str], hints: dict[str, Any]) 
         inner = ", ".join(f"{key}.{name}" for name in _hints(hints[str(path[0])]))
         return f"{key} is a section, not a value. It has {inner}."
     wanted = problem["msg"].replace("Input should", "it should")
+    wanted += ", in square brackets" * (problem["type"] == "list_type")
     return f"{key}={reprlib.repr(problem['input'])} is not valid: {wanted}."
 
 

@@ -1,6 +1,7 @@
 """Checkpoint files: tensors and plain values only, so that loading one executes nothing."""
 
 import pickle
+import textwrap
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -60,7 +61,7 @@ def load(folder: RunFolder, path: Path) -> Iterator[dict[str, Any]]:
     try:
         yield _unpack(content["state"])
     except (KeyError, ValueError, TypeError, IndexError, RuntimeError) as error:
-        detail = " ".join(str(error).split())[:200]
+        detail = textwrap.shorten(str(error), 160, placeholder=" ...")
         raise RlxError(
             f"{path} does not fit this config ({detail}). The agent and its heads, the network, "
             "the shape of its input, the actions and the replay must stay as they were in training."

@@ -22,8 +22,8 @@ class Progress(Callback):
         self._bar: tqdm[Any] | None = None
 
     def on_train_start(self, *_: Any) -> None:
-        clock = self.clock
-        self._first = (time.monotonic(), clock.spent, clock.steps, clock.seconds)
+        self._count_from_here()
+        self._cold = True
         if sys.stdout.isatty():
             layout = "{percentage:3.0f}%|{bar}| {desc}"
             self._bar = tqdm(total=1, bar_format=layout, file=sys.stdout, dynamic_ncols=True)
@@ -31,8 +31,17 @@ class Progress(Callback):
         self._due = time.monotonic() + min(self._period, 1)
 
     def on_train_batch_end(self, *_: Any) -> None:
-        if time.monotonic() >= self._due and not self.clock.finished:
+        if self.clock.finished:
+            return
+        if self._cold and self.clock.updates:  # compiling says nothing of the pace to come
+            self._cold = False
+            self._count_from_here()
+        elif time.monotonic() >= self._due:
             self._show()
+
+    def _count_from_here(self) -> None:
+        clock = self.clock
+        self._first = (time.monotonic(), clock.spent, clock.steps, clock.seconds)
 
     def on_train_end(self, *_: Any) -> None:
         self._show()
@@ -51,7 +60,7 @@ class Progress(Callback):
         for name, score in (("score", logbook.moving_score), ("eval", logbook.latest_evaluation)):
             if score is not None:
                 parts.append(f"{name} {score:.1f}")
-        if clock.spent > spent:
+        if clock.spent > spent and not self._cold:
             left = (now - began) * (1 - clock.spent) / (clock.spent - spent)
             parts.append(f"{tqdm.format_interval(left)} left")
         if self._bar is None:

@@ -10,10 +10,11 @@ import pygame
 import pytest
 
 import rlx as library
+from rlx.errors import RlxError
 from rlx.games.window import Window
 from rlx.seeding import episode_seeds, stream
 from tests.browser import report_of
-from tests.commands import TINY_CARTPOLE, read_json
+from tests.commands import TINY_CARTPOLE, TINY_INVADERS, read_json
 
 
 def only(run, name):
@@ -122,3 +123,11 @@ def test_check_shows_each_step_and_the_sizes(rlx, settings, lines):
     result = rlx("check", *settings.split(), "hydra.run.dir=out")
     assert all(re.search(line, result.out) for line in lines), result
     assert cv2.imread("out/check.png").std() > 0
+
+
+def test_a_policy_given_other_features_names_the_ones_it_knows(rlx):
+    rlx(*TINY_INVADERS, "steps=48", "eval.max_steps=5", "hydra.run.dir=run")
+    policy = library.load_policy("run")
+    with pytest.raises(RlxError, match=r"shape \[115\], but got \[24\].*'egocentric'"):
+        policy(gym.make("rlx/Invaders-v0").reset(seed=0)[0])
+    assert policy(gym.make("rlx/Invaders-v0", observation="egocentric").reset(seed=0)[0]) < 4

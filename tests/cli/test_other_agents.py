@@ -57,3 +57,7 @@ def test_a_budget_that_ends_before_the_first_update_is_pointed_out(rlx, agent, o
     result = rlx(*AGENTS[agent], "steps=20", f"agent.{option}=40", "hydra.run.dir=run")
     assert f"agent.{option}=40, the run ends before it learns" in result.err
     assert read_json("run/result.json")["updates"] == 0
+
+
+def test_a_run_is_not_told_to_change_its_agent(rlx, run):
+    assert "the actions that it learned" in rlx("eval", run, "env=neon_analog").err
