@@ -6,12 +6,13 @@ import signal
 import sys
 from typing import NoReturn
 
-from rlx import __version__
+from rlx import __version__, garbage
 from rlx.cli.help import COMMANDS, help_text
 from rlx.errors import RlxError, Stopped, suggest
 
 
 def main(argv: list[str] | None = None) -> None:
+    garbage.collect_seldom()
     try:
         _dispatch(sys.argv[1:] if argv is None else argv)
     except RlxError as error:

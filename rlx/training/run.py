@@ -11,6 +11,7 @@ import torch
 from lightning.pytorch import Callback, Trainer, seed_everything
 from lightning.pytorch.plugins.environments import LightningEnvironment
 
+from rlx import garbage
 from rlx.clock import Clock
 from rlx.config import hardware, world
 from rlx.config.parts import make_parts
@@ -38,6 +39,7 @@ class Run:
     def __init__(self, settings: Settings, folder: RunFolder) -> None:
         self.settings = settings
         self.folder = folder
+        garbage.free_earlier_runs()
         hardware.set_threads(settings.threads)
         seed_everything(settings.seed % 2**32, verbose=False)
         parts = make_parts(settings, world.make_envs(settings))

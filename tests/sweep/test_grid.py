@@ -1,9 +1,11 @@
 import os
 import signal
+import weakref
 from pathlib import Path
 
 import pytest
 
+from rlx.training.run import Run
 from tests.commands import (
     TINY_CARTPOLE,
     assert_same_run,
@@ -66,3 +68,17 @@ def test_a_grid_finds_an_option_on_hydras_search_path(rlx, named_in):
     result = rlx(*flags, *grid, "network=tiny")
     assert result.code == 0, result.err
     assert "- 3\n" in Path("grid/1/config.yaml").read_text()
+
+
+@pytest.mark.parametrize("jobs", [("seed=1,2,3",), ("sweep=optuna", "sweep.trials=3")])
+def test_a_jobs_replay_is_gone_before_the_next_job_begins(rlx, monkeypatch, jobs):
+    replays, alive, fit = weakref.WeakSet(), [], Run.fit
+
+    def counting(run, *callbacks):
+        replays.add(run.replay)
+        alive.append(len(replays))
+        fit(run, *callbacks)
+
+    monkeypatch.setattr(Run, "fit", counting)
+    assert rlx("-m", *TINY_CARTPOLE, "steps=80", *jobs).code == 0
+    assert len(alive) >= 3 and set(alive) == {1}
