@@ -25,34 +25,17 @@ from rlx.envs.gym_task import GymTask
 
 
 class Features(BaseFeaturesExtractor):
-    """The kind of network that rlx uses: small, with layer norm, its pictures channels-last."""
+    """The kind of MLP that rlx uses, with layer norm."""
 
-    def __init__(
-        self, space: Box, hidden: list[int], convolutions: list[list[int]], bf16: bool
-    ) -> None:
+    def __init__(self, space: Box, hidden: list[int]) -> None:
         super().__init__(space, hidden[-1])
-        self.bf16 = bf16 and torch.cpu.get_capabilities().get("avx512_bf16", False)
-        self.convolutions, self.dense = nn.Sequential(), nn.Sequential()
-        inputs = space.shape[0]
-        for channels, kernel, stride in convolutions:
-            self.convolutions.extend([nn.Conv2d(inputs, channels, kernel, stride), nn.ReLU(True)])
-            inputs = channels
-        inputs = self.convolutions(torch.zeros(1, *space.shape)).numel()
+        self.dense, inputs = nn.Sequential(), gym.spaces.flatdim(space)
         for width in hidden:
             self.dense.extend([nn.Linear(inputs, width), nn.LayerNorm(width), nn.ReLU(True)])
             inputs = width
 
     def forward(self, observations: Tensor) -> Tensor:
-        if not self.bf16:
-            return self._forward(observations)
-        with torch.autocast("cpu", torch.bfloat16):
-            return self._forward(observations).float()
-
-    def _forward(self, inputs: Tensor) -> Tensor:
-        if self.convolutions:
-            inputs = self.convolutions(inputs.contiguous(memory_format=torch.channels_last))
-            inputs = inputs.permute(0, 2, 3, 1)
-        return self.dense(inputs.flatten(1))
+        return self.dense(observations.flatten(1))
 
 
 def _make_env(settings: Settings, copies: int) -> VecEnv:
@@ -74,16 +57,12 @@ def build(settings: Settings, recipe: dict[str, Any]) -> BaseAlgorithm:
     env = _make_env(settings, given.pop("envs"))
     if given.pop("normalize", False):
         env = VecNormalize(env, gamma=given["gamma"])
-    policy = {key: given.pop(key) for key in ("net_arch", "ortho_init") if key in given}
+    policy = {"net_arch": given.pop("net_arch")} if "net_arch" in given else {}
     if given.pop("fused", False):
         policy["optimizer_kwargs"] = {"fused": True}
     if "hidden" in given:
         policy["features_extractor_class"] = Features
-        policy["features_extractor_kwargs"] = {
-            "hidden": given.pop("hidden"),
-            "convolutions": given.pop("convolutions", []),
-            "bf16": given.pop("bf16", False),
-        }
+        policy["features_extractor_kwargs"] = {"hidden": given.pop("hidden")}
         policy.setdefault("net_arch", [])
     if "noise_std" in given:
         zeros = np.zeros(env.action_space.shape)

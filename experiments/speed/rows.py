@@ -7,27 +7,9 @@ import recipes
 from parts import compose
 from recipes import Recipe
 from referees import Goal
-
-# rlx at its best for a row's score, on top of the env's defaults. Tune on seeds below 100.
-NEON_SPRINT = """
-steps=6000 num_envs=16 precision=fp32 network=mlp network.hidden=[64,64] network.standardise=false
-agent.lr=1.5e-3 agent.gamma=0.82 agent.batch_size=128 agent.steps_per_update=4 agent.warmup=64
-agent.prioritised=true agent.target.every=3 agent.munchausen.alpha=0.35 agent.caution.share=0
-agent.epsilon.unit=steps agent.epsilon.length=280 agent.optimizer.weight_decay=0.1
-"""
-INVADERS_DQN_SPRINT = """
-steps=60000 num_envs=128 network.hidden=[] network.standardise=false agent.lr=2e-2 agent.gamma=0.9
-agent.steps_per_update=256 agent.warmup=1024 agent.n_step=8 agent.munchausen.alpha=0
-agent.epsilon.length=0.15 agent.target.every=5
-"""
-INVADERS_A2C_SPRINT = """
-agent=a2c steps=100000 num_envs=64 network.hidden=[] agent.lr=2e-2 agent.gamma=0.9
-agent.batch_size=1024 agent.n_step=10 agent.loss.value_weight=0.1
-"""
+from spaces import GAMES, tuned
 
 FIRST_SEED = 100
-NEON = Goal(180, every=256, episodes=20, cap_seconds=10)
-INVADERS = Goal(100, every=2048, episodes=20, cap_seconds=10)
 
 PLAIN_DQN = [
     "agent=dqn_classic",
@@ -74,8 +56,8 @@ def all_rows() -> dict[str, Row]:
         "ddpg": _pendulum("DDPG"),
         "acrobot": _gym("Acrobot-v1", Goal(-100, 1000, 20, 60, 101), recipes.ACROBOT),
         "cartpole": _gym("CartPole-v1", Goal(475, 1000, 20, 60), recipes.CARTPOLE),
-        "neon": _neon(),
-        "invaders": _invaders(),
+        "neon": _game("neon", ["rlx"]),
+        "invaders": _game("invaders", ["rlx", "rlx A2C"]),
         "mlp-1": _mlp(1, None),
         "mlp-16": _mlp(16, 2),
         "pong": _pong(),
@@ -149,7 +131,7 @@ def _races(
 ) -> dict[str, dict[str, Any]]:
     race = {"kind": "race", "goal": asdict(goal), "overrides": world}
     return {"rlx": race | {"overrides": [*world, *own]}} | {
-        f"SB3 {name}": race | {"recipe": recipe | {"algorithm": name.split()[0]}}
+        f"SB3 {name}": race | {"recipe": recipe | {"algorithm": name}}
         for name, recipe in peers.items()
     }
 
@@ -172,33 +154,31 @@ def _pendulum(agent: str) -> Row:
     )
 
 
-def _neon() -> Row:
-    return Row(
-        f"to {NEON.score} on Neon",
-        _races(["env=neon"], NEON_SPRINT.split(), NEON, recipes.NEON),
-        [Target("seconds", "rlx", [f"SB3 {name}" for name in recipes.NEON], 5)],
-        repeats=5,
-    )
+def _tuned_races(name: str, goal: Goal, *world: str) -> dict[str, dict[str, Any]]:
+    race = {"kind": "race", "goal": asdict(goal)}
+    return {
+        tool: race | entry | {"overrides": [*GAMES[name].world, *world, *entry["overrides"]]}
+        for tool, entry in ((tool, winner["entry"]) for tool, winner in tuned(name).items())
+    }
 
 
-def _invaders() -> Row:
-    world = ["env=invaders", "reward.weights.player_hit=-1.5"]  # which suits both tools
-    races = _races(world, INVADERS_DQN_SPRINT.split(), INVADERS, recipes.INVADERS)
-    peers = [f"SB3 {name}" for name in recipes.INVADERS]
+def _game(name: str, ours: list[str]) -> Row:
+    game, peers = GAMES[name], ["SB3 DQN", "SB3 PPO"]
+    races = _tuned_races(name, game.goal)
     return Row(
-        f"to {INVADERS.score} on Invaders",
-        races | {"rlx A2C": races["rlx"] | {"overrides": [*world, *INVADERS_A2C_SPRINT.split()]}},
-        [Target("seconds", ours, peers, 5) for ours in ("rlx", "rlx A2C")],
-        repeats=5,
+        f"to {game.goal.score} on {game.title}",
+        {tool: races[tool] for tool in (*ours, *peers)},
+        [Target("seconds", tool, peers, 5) for tool in ours],
+        repeats=9,  # they are short, and luck counts for much
     )
 
 
 def _paper() -> Row:
     goal = Goal(55, every=250, episodes=20, cap_seconds=300)
-    races = _races(["env=neon", "env.track=fixed"], NEON_SPRINT.split(), goal, {})
+    ours = _tuned_races("neon", goal, "env.track=fixed")["rlx"]
     return Row(
         f"to {goal.score} on Neon's fixed track",
-        {"neon_paper": races["rlx"] | {"overrides": ["experiment=neon_paper"]}} | races,
+        {"neon_paper": ours | {"overrides": ["experiment=neon_paper"]}, "rlx": ours},
         [Target("steps", "rlx", ["neon_paper"], 5), Target("seconds", "rlx", ["neon_paper"], 20)],
     )
 

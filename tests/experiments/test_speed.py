@@ -32,6 +32,16 @@ def test_both_tools_do_the_same_work_and_rows_merge(tmp_path):
     assert "Seconds to 100 on Invaders" in table
 
 
+def test_the_search_gives_each_tool_an_entry_that_races(tmp_path):
+    pytest.importorskip("stable_baselines3")
+    script("tune.py", "invaders", "--trials", "1", "--out", out := tmp_path / "tuned.json")
+    winners = json.loads(out.read_text())
+    assert len(winners) == 4
+    for tool, winner in winners.items():
+        assert winner["trials"] == 1 and winner["seconds"] > 0
+        assert ("recipe" in winner["entry"]) == tool.startswith("SB3")
+
+
 def test_wide_prints_a_line_for_each_size():
     table = script("wide.py", "--sections", "frames")
     assert all(f"the paper's chain, {size}" in table for size in ("360p", "2160p"))
