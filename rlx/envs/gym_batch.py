@@ -37,7 +37,8 @@ class GymBatch(EnvBatch):
         self.action_space, self._to_native = translate(first.action_space, unit_range)
         self.events = ("reward", *declared("events", ()))
         self.mirrored_actions = declared("mirrored_actions", None)
-        self.action_names = tuple(declared("action_names", ()))
+        if isinstance(names := declared("action_names", None), list | tuple):
+            self.action_names = tuple(names)  # a stranger's env may mean something else by it
         self.description = declared("description", type(first.unwrapped).__name__)
         self.steps_per_second = first.metadata.get("render_fps") or 30
 

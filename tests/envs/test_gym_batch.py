@@ -108,6 +108,7 @@ def test_an_envs_own_events_and_score_are_read_through_wrappers():
     class Talkative(Numbered):
         events = ("coin", "fall")
         mirrored_actions = (2, 1, 0)
+        action_names = ("up", "rest", "down")
         description = "A talkative toy"
 
         def step(self, action):
@@ -122,6 +123,7 @@ def test_an_envs_own_events_and_score_are_read_through_wrappers():
     }
     assert (outcome.scores[0], outcome.truncated[0]) == (42, True)
     assert (envs.mirrored_actions, envs.description) == ((2, 1, 0), "A talkative toy")
+    assert envs.action_names == ("up", "rest", "down")
 
 
 def test_an_env_that_cannot_render_shows_its_observation_if_that_is_a_picture():
