@@ -56,7 +56,7 @@ tuned:
   target_every: 25
   loss: squared
   return_scale: ${oc.select:reward.scale,1} # so the env's own units do not matter
-  epsilon_end: 0.02
+  epsilon_end: 0.1 # with less, a lander that has learnt to hover may never try the ground
   epsilon_length: 0.05
   double: false
   dueling: true

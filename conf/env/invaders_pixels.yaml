@@ -26,4 +26,5 @@ tuned:
   return_scale: null
   action_gap: 0.7
   n_step: 3
+  epsilon_end: 0.02
   epsilon_length: 0.1

@@ -21,9 +21,10 @@ from rlx.console import format_bytes, say
 from rlx.errors import RlxError
 from rlx.runs.folder import write_json
 from rlx.sweep import plots, ranges, worker
-from rlx.sweep.plan import Plan, make_plan
+from rlx.sweep.plan import FORMER_DEFAULT, Plan, make_plan
 from rlx.sweep.preflight import Cost, preflight
 from rlx.sweep.study import SharedStudy
+from rlx.sweep.upgrade import began_with_former_default
 from rlx.sweep.winner import write_best_config
 from rlx.training.workers import relaying_signals
 
@@ -37,6 +38,9 @@ def search(
         raise RlxError("A search does not take --config-name. Give the settings as overrides.")
     plan = make_plan(command)
     ranges.distributions(plan.ranges)
+    if began_with_former_default(command, plan, config.hydra.sweep.dir):
+        say(f"rlx 0.1.0 began this search, so it goes on with {FORMER_DEFAULT}.")
+        plan = make_plan(command := [FORMER_DEFAULT, *command])
     launcher_name = config.hydra.runtime.choices["hydra/launcher"]
     parallel = launcher_name != "basic"
     cost = preflight(plan, parallel=parallel)

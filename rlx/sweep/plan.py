@@ -19,6 +19,8 @@ NOT_SEARCHABLE = ("seed", "steps", "episodes", "env", "experiment", "eval")
 """Trials that differ in these, or in anything under them, could not be ranked by their scores."""
 INCIDENTAL = ("device", "threads", "checkpoint", "wandb")
 """These may change between two starts of one search."""
+FORMER_DEFAULT = "tuned.epsilon_end=0.02"
+"""Of rlx 0.1.0, for the envs that tune nothing. The searches that it began keep it."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ def make_plan(command_line: list[str]) -> Plan:
     lines += [str(o.input_line) for o in swept]
     for line in (*lines, *fixed):
         root = _root(line)
-        if root in ("sweep", "tuned"):
+        if root in ("sweep", "tuned") and line != FORMER_DEFAULT:
             raise RlxError(f"'{line}': in a search, name the setting itself, as in agent.lr=...")
         if root in NOT_SEARCHABLE and line in lines:
             raise RlxError(

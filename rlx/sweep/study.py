@@ -12,6 +12,7 @@ import optuna
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 from optuna.trial import FrozenTrial, TrialState
 
+from rlx import __version__
 from rlx.errors import RlxError
 from rlx.runs.folder import FORMAT, require_known_format, write_json
 from rlx.seeding import stream
@@ -54,7 +55,9 @@ class SharedStudy:
         plan = self.plan
         if not file.exists():
             record = {"fingerprint": plan.fingerprint, "fixed": plan.fixed, "ranges": plan.ranges}
-            write_json(file, {"format": FORMAT, **record, "config": plan.config})
+            write_json(
+                file, {"format": FORMAT, "rlx": __version__, **record, "config": plan.config}
+            )
         saved = json.loads(file.read_bytes())
         require_known_format(saved["format"], file)
         if saved["fingerprint"] != plan.fingerprint:

@@ -22,8 +22,8 @@ def write_best_config(path: Path, plan: Plan, params: Mapping[str, Any]) -> str:
     if job.config_dirs:
         best.hydra = {"searchpath": [f"file://{folder}" for folder in job.config_dirs]}
     resolved = OmegaConf.create(job.config)
-    for key in (overrides.parse(line).key_or_group for line in lines):
-        if key not in job.choices:
-            OmegaConf.update(best, key, OmegaConf.select(resolved, key))
+    for given in map(overrides.parse, lines):
+        if (key := given.key_or_group) not in job.choices:  # `tuned` is not in a resolved config
+            OmegaConf.update(best, key, OmegaConf.select(resolved, key, default=given.value()))
     write_text(path / "best.yaml", OmegaConf.to_yaml(best))
     return f"python -m rlx --config-dir {shlex.quote(str(path))} --config-name best"
