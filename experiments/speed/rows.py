@@ -54,7 +54,7 @@ def all_rows() -> dict[str, Row]:
         "paper": _paper(),
         "td3": _pendulum("TD3"),
         "ddpg": _pendulum("DDPG"),
-        "acrobot": _gym("Acrobot-v1", Goal(-100, 1000, 20, 60, 101), recipes.ACROBOT),
+        "acrobot": _gym("Acrobot-v1", Goal(-100, 1000, 20, 120, 101), recipes.ACROBOT),
         "cartpole": _gym("CartPole-v1", Goal(475, 1000, 20, 60), recipes.CARTPOLE),
         "neon": _game("neon", ["rlx"]),
         "invaders": _game("invaders", ["rlx", "rlx A2C"]),
