@@ -125,9 +125,10 @@ def test_the_published_recipes_train(rlx, experiment):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_preset_learns_a_toy_task(rlx, preset):
-    small = ("steps=2000", "agent.warmup=200", "agent.batch_size=32", "network.hidden=[32,32]")
-    scoring = ("eval.episodes=20", "eval.times=1", "agent.gamma=0.8", "agent.target.every=30")
-    rlx(*toy("Signpost"), f"agent={preset}", *QUICK, *small, *scoring, "hydra.run.dir=run")
+    small = ("steps=3000", "agent.warmup=200", "agent.batch_size=32", "network.hidden=[32,32]")
+    pace = ("agent.steps_per_update=2", "agent.gamma=0.8", "agent.target.every=30")
+    scoring = ("eval.episodes=20", "eval.times=1")
+    rlx(*toy("Signpost"), f"agent={preset}", *QUICK, *small, *pace, *scoring, "hydra.run.dir=run")
     result = read_json("run/result.json")
     assert result["score_mean"] == 1 and result["random_score"] < 0.7
 
