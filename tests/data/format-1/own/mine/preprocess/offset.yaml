@@ -1,0 +1,2 @@
+offset:
+  _target_: catch.Offset
