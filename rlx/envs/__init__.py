@@ -1,1 +1,1 @@
-"""Environments over the games and over Gymnasium, and the schemes that weigh their events."""
+"""The bundled, live and Gymnasium envs behind one interface, and the reward schemes."""

@@ -1,4 +1,4 @@
-"""Shows agents any discrete space as numbers from 0, and a bounded Box as a vector from -1 to 1."""
+"""Maps any discrete action space to numbers from 0, and a bounded Box to a vector from -1 to 1."""
 
 import copy
 import itertools

@@ -20,6 +20,7 @@ class Atari(gym.Wrapper[np.ndarray, int, np.ndarray, int]):
     """
 
     events = ("life_lost",)
+    views = ("frame_skip", "noop_max", "episodic_life")
 
     def __init__(
         self,
@@ -47,14 +48,18 @@ class Atari(gym.Wrapper[np.ndarray, int, np.ndarray, int]):
             disable_env_checker=True,
         )
         meanings = game.get_wrapper_attr("get_action_meanings")()
-        if "NOOP" not in meanings:  # Backgammon and Video Checkers
-            noop_max = 0
-        super().__init__(gym.wrappers.AtariPreprocessing(game, noop_max, frame_skip))
+        self._has_noop = "NOOP" in meanings  # Backgammon and Video Checkers have none
+        super().__init__(
+            gym.wrappers.AtariPreprocessing(game, noop_max * self._has_noop, frame_skip)
+        )
         self.description = f"Atari's {name}"
         self.metadata = {**game.metadata, "render_fps": EMULATOR_RATE / frame_skip}
         self._fire = meanings.index("FIRE") if "FIRE" in meanings else None
         self._episodic_life = episodic_life
         self._lives = 0
+
+    def unused_settings(self) -> dict[str, str]:
+        return {} if self._has_noop else {"noop_max": "this game has no no-op action"}
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

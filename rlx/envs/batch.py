@@ -1,32 +1,33 @@
-"""The one interface that collection and evaluation see: copies of an env, stepped by row."""
+"""The vector env interface that training and evaluation use."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import gymnasium as gym
 import numpy as np
 
-Rows = np.ndarray
-"""Indices of the copies that a call concerns: int64 [n], ascending."""
-ROW = np.zeros(1, np.int64)
-"""The rows of a batch of one."""
+Indices = np.ndarray
+"""Which copies of the env a call concerns: int64 [n], ascending."""
+FIRST_ENV = np.zeros(1, np.int64)
+"""The indices of a batch of one."""
 
 
 class Outcome(NamedTuple):
-    """What one step did to each of the rows that took it."""
+    """The result of one step, for each copy that took it."""
 
     events: np.ndarray  # float64 [n, len(EnvBatch.events)]
     terminated: np.ndarray  # bool [n]: the game ended
     truncated: np.ndarray  # bool [n]: time ran out
     scores: np.ndarray  # float64 [n]: the game's own score so far
+    infos: Sequence[Mapping[str, Any]] = ()  # each copy's `info`, if the env gives any
 
 
 class EnvBatch(ABC):
     """Copies of an env that never reset on their own.
 
-    Gymnasium's vector envs step every copy, every time. Stepping by row lets evaluation drop a
+    Gymnasium's vector envs step every copy, every time. Stepping by index lets evaluation drop a
     finished game, and observing apart from stepping lets a resumed run replay its open episodes
     without drawing them.
     """
@@ -39,39 +40,60 @@ class EnvBatch(ABC):
     """What each action becomes when the picture is flipped left to right, if the game allows it.
     For continuous actions, the sign that each of their numbers then takes."""
     action_names: tuple[str, ...] = ()
-    """For the video, which otherwise numbers them."""
+    """Labels for the video, which otherwise numbers the actions."""
     description: str
     """One line that tells the user what is being played."""
     steps_per_second: float
     """The pace at which a person would watch it."""
+    views: ClassVar[tuple[str, ...]] = ()
+    """Constructor arguments that change how the game is seen, but not what a score means."""
 
     @abstractmethod
     def resize(self, copies: int) -> None:
-        """Make rows 0 to `copies - 1` available. Each needs a `reset` before its first step."""
+        """Make copies 0 to `copies - 1` available. Each needs a `reset` before its first step."""
 
     @abstractmethod
-    def reset(self, rows: Rows, seeds: np.ndarray) -> None:
-        """Start an episode in each row. Its seed and its actions decide all that happens in it."""
+    def reset(self, indices: Indices, seeds: np.ndarray) -> None:
+        """Start an episode in each copy. Its seed and its actions decide all that happens in it."""
 
     @abstractmethod
-    def step(self, rows: Rows, actions: np.ndarray) -> Outcome:
-        """Take one action in each row."""
+    def step(self, indices: Indices, actions: np.ndarray) -> Outcome:
+        """Take one action in each copy."""
 
     @abstractmethod
-    def observe(self, rows: Rows) -> Sequence[Any] | np.ndarray:
-        """The current raw observation of each row. A picture may be a `LazyPicture`."""
+    def observe(self, indices: Indices) -> Sequence[Any] | np.ndarray:
+        """The current raw observation of each copy. A picture may be a `LazyPicture`."""
 
     @abstractmethod
-    def render(self, row: int) -> np.ndarray | None:
+    def render(self, index: int) -> np.ndarray | None:
         """The game as a person sees it, RGB uint8 [height, width, 3]; None if it has no picture."""
 
     def watched(self) -> AbstractContextManager["EnvBatch"]:
-        """The batch on which to call `render`."""
+        """The batch on which to call `render`. It may end this one's open episodes."""
         return nullcontext(self)
 
     def native_action(self, action: Any) -> Any:
         """An agent's action as the env's own `step` takes it."""
         return action
+
+    def unused_settings(self) -> dict[str, str]:
+        """Constructor arguments that have no effect as things are set, each with the reason."""
+        return {}
+
+    def single_copy(self) -> str | None:
+        """Why only one copy can exist or play at a time; None if many can. Ask before `reset`."""
+        return None
+
+    def state_dict(self) -> dict[str, Any]:
+        """The running statistics that the copies share, as plain values and NumPy arrays."""
+        return {}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:  # noqa: B027 (most keep none)
+        """Take over another batch's running statistics. An empty state changes nothing."""
+
+    def frozen(self) -> AbstractContextManager[None]:
+        """A context in which play does not update the running statistics."""
+        return nullcontext()
 
     def close(self) -> None:  # noqa: B027 (most batches hold nothing to release)
         """Release windows, emulators and the like."""

@@ -1,95 +1,158 @@
 """Any Gymnasium env as an `EnvBatch`."""
 
+import copy
 import functools
 import inspect
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
+from rlx.envs import probe
 from rlx.envs.actions import translate
-from rlx.envs.batch import EnvBatch, Outcome, Rows
-from rlx.lazy_picture import drawn
-from rlx.spaces import is_picture
+from rlx.envs.batch import EnvBatch, Indices, Outcome
+from rlx.envs.checks import as_number
+from rlx.envs.gym_copy import GymCopy
+from rlx.envs.lazy_picture import drawn
+from rlx.envs.spaces import is_picture
+from rlx.envs.statistics import Statistics
+from rlx.errors import RlxError
 
 
 class GymBatch(EnvBatch):
     """Separate copies of an env, stepped one after another.
 
     An env may say more about itself, all of it optional: `events`, `mirrored_actions`,
-    `action_names` and `description` as attributes, and `info["events"]` and `info["score"]` with
-    each step. Without a score of its own, an episode scores the sum of the env's rewards.
+    `action_names`, `description`, `views` and `unused_settings` as in `EnvBatch`, and
+    `info["events"]` and `info["score"]` with each step.
     """
 
     def __init__(self, make_env: Callable[..., gym.Env[Any, Any]], unit_range: bool = True) -> None:
         self._make_env = make_env
-        self._unit_range = unit_range
-        self._envs = [first := self._new_env()]
-        self._observations: dict[int, Any] = {}
-        self._scores: dict[int, float] = {}
+        self._statistics = Statistics()
+        self._copies = [self._new_copy()]
+        first = self._copies[0].env
 
         def declared(name: str, default: Any) -> Any:
             return first.get_wrapper_attr(name) if first.has_wrapper_attr(name) else default
 
-        self.observation_space = first.observation_space
+        def declared_names(name: str) -> tuple[str, ...]:
+            names = declared(name, ())  # a stranger's env may mean something else by it
+            return tuple(names) if isinstance(names, list | tuple) else ()
+
+        self.observation_space = self._copies[0].observation_space
         self.action_space, self._to_native = translate(first.action_space, unit_range)
         self.events = ("reward", *declared("events", ()))
         self.mirrored_actions = declared("mirrored_actions", None)
-        if isinstance(names := declared("action_names", None), list | tuple):
-            self.action_names = tuple(names)  # a stranger's env may mean something else by it
+        self.action_names = declared_names("action_names")
+        self.views = declared_names("views")  # type: ignore[misc]
         self.description = declared("description", type(first.unwrapped).__name__)
+        for key in self._copies[0].left_out:
+            self.description += f", with its text field '{key}' left out"
         self.steps_per_second = first.metadata.get("render_fps") or 30
+        self._unused: dict[str, str] = getattr(first, "unused_settings", dict)()
+        self._renders = "rgb_array" in first.metadata.get("render_modes", ())
 
-    def _new_env(self) -> gym.Env[Any, Any]:
-        env: Any = self._make_env()
-        if "lazy_pictures" in vars(type(env)):  # a subclass or a wrapper may expect arrays
-            env.lazy_pictures = True
-        return env
+    def _new_copy(self) -> GymCopy:
+        env = self._make_env()
+        self._statistics.share(env)
+        return GymCopy(env)
 
     def resize(self, copies: int) -> None:
-        self._envs += [self._new_env() for _ in range(copies - len(self._envs))]
+        while len(self._copies) < copies:
+            self._copies.append(self._new_copy())
 
-    def reset(self, rows: Rows, seeds: np.ndarray) -> None:
-        for row, seed in zip(rows.tolist(), seeds.tolist(), strict=True):
-            self._observations[row], _ = self._envs[row].reset(seed=seed)
-            self._scores[row] = 0.0
+    def reset(self, indices: Indices, seeds: np.ndarray) -> None:
+        for index, seed in zip(indices.tolist(), seeds.tolist(), strict=True):
+            self._copies[index].reset(seed)
 
-    def step(self, rows: Rows, actions: np.ndarray) -> Outcome:
+    def step(self, indices: Indices, actions: np.ndarray) -> Outcome:
         names = self.events[1:]
-        results = []
-        for row, action in zip(rows.tolist(), map(self.native_action, actions), strict=True):
-            self._observations[row], reward, ended, cut, info = self._envs[row].step(action)
-            score = self._scores[row] = info.get("score", self._scores[row] + float(reward))
-            events = info.get("events", {}) if names else {}
-            results.append((ended, cut, score, reward, *(events.get(name, 0) for name in names)))
+        results, infos = [], []
+        for index, action in zip(indices.tolist(), map(self._to_native, actions), strict=True):
+            env = self._copies[index]
+            reward, terminated, truncated, info = env.step(action)
+            result = [terminated, truncated, env.score, reward]
+            for name in names:
+                result.append(as_number(info.get("events", {}).get(name, 0), name))
+            results.append(result)
+            infos.append(info)
         table = np.array(results, np.float64)
-        return Outcome(table[:, 3:], table[:, 0] > 0, table[:, 1] > 0, table[:, 2])
+        return Outcome(table[:, 3:], table[:, 0] > 0, table[:, 1] > 0, table[:, 2], infos)
 
-    def observe(self, rows: Rows) -> list[Any]:
-        return [self._observations[row] for row in rows.tolist()]
+    def observe(self, indices: Indices) -> list[Any]:
+        return [self._copies[index].observation for index in indices.tolist()]
 
     @contextmanager
     def watched(self) -> Iterator[EnvBatch]:
-        """Copies made to render. Training's are not: LunarLander, for one, then keeps particles
-        for the picture, and slows to a crawl unless it is drawn."""
-        renders = "rgb_array" in self._envs[0].metadata.get("render_modes", ())
-        if not (renders and "render_mode" in inspect.signature(self._make_env).parameters):
-            yield self
-            return
-        make_env = functools.partial(self._make_env, render_mode="rgb_array")
-        with closing(GymBatch(make_env, self._unit_range)) as envs:
-            yield envs
+        """A copy made with `render_mode`. Training's copies have none: LunarLander, for one, then
+        keeps particles for the picture, and slows to a crawl unless it is drawn."""
+        with self.frozen():
+            if not (
+                self._renders and "render_mode" in inspect.signature(self._make_env).parameters
+            ):
+                yield self
+                return
+            if len(self._copies) == 1 and self.single_copy():
+                self.close()  # the rendering copy takes its place
+            envs = copy.copy(self)
+            envs._make_env = functools.partial(self._make_env, render_mode="rgb_array")
+            envs._copies = []
+            with closing(envs):
+                envs.resize(1)
+                yield envs
+            self.resize(1)
 
-    def render(self, row: int) -> np.ndarray | None:
-        if self._envs[row].render_mode == "rgb_array":
-            return np.asarray(self._envs[row].render())
-        return drawn(self._observations[row]) if is_picture(self.observation_space) else None
+    def render(self, index: int) -> np.ndarray | None:
+        one = self._copies[index]
+        if one.env.render_mode == "rgb_array" and (picture := one.env.render()) is not None:
+            return np.asarray(picture)
+        return drawn(one.observation) if is_picture(self.observation_space) else None
 
     def native_action(self, action: Any) -> Any:
         return self._to_native(action)
 
+    def unused_settings(self) -> dict[str, str]:
+        return self._unused
+
+    def single_copy(self) -> str | None:
+        return self._probed
+
+    @functools.cached_property
+    def _probed(self) -> str | None:
+        with self.frozen(), probe.global_seed(0):
+            alone = probe.trace(self._copies[0])
+            try:
+                second = self._new_copy()
+            except Exception as error:
+                return f"a second copy cannot be made ({type(error).__name__}: {error})"
+            try:
+                shared = probe.share_a_world(self._copies[0], second, alone)
+                reason = "its copies share one world" if shared else None
+            except RlxError:
+                raise
+            except Exception as error:
+                reason = f"two copies cannot play at once ({type(error).__name__}: {error})"
+            finally:
+                with suppress(Exception):  # it may never have connected
+                    second.env.close()
+            del second
+            # Closing one copy may close what both used, and training should find a fresh env.
+            self._copies.pop(0).env.close()
+            self._copies.insert(0, self._new_copy())
+            return reason
+
+    def state_dict(self) -> dict[str, Any]:
+        return self._statistics.state_dict()
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        self._statistics.load_state_dict(state)
+
+    def frozen(self) -> AbstractContextManager[None]:
+        return self._statistics.frozen()
+
     def close(self) -> None:
-        for env in self._envs:
-            env.close()
+        while self._copies:
+            self._copies.pop().env.close()

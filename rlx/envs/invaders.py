@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 import gymnasium as gym
 import numpy as np
 
-from rlx.envs.batch import EnvBatch, Outcome, Rows
+from rlx.envs.batch import FIRST_ENV, EnvBatch, Indices, Outcome
 from rlx.errors import RlxError, suggest
 from rlx.games.invaders import blog_features, egocentric_features, rules
 from rlx.games.invaders.rewards import blog_reward
@@ -40,6 +40,7 @@ class Invaders(EnvBatch):
 
     events = ("reward", *rules.EVENTS, "potential_before", "potential_after")
     action_names = ("left", "right", "stay", "shoot")
+    views = ("observation", "own_lasers", "enemy_lasers")
     steps_per_second = rules.TICKS_PER_SECOND // rules.TICKS_PER_STEP
 
     def __init__(
@@ -78,6 +79,10 @@ class Invaders(EnvBatch):
         self.description = f"Space Invaders (bundled), seen as {seen_as}"
         self._clear()
 
+    def unused_settings(self) -> dict[str, str]:
+        names = () if self._observation == "blog" else ("own_lasers", "enemy_lasers")
+        return dict.fromkeys(names, "only observation=blog reads it")
+
     def _clear(self) -> None:
         self._games = rules.new_games(0)
         self._high_scores = np.zeros(0, np.int64)  # of finished episodes
@@ -89,29 +94,29 @@ class Invaders(EnvBatch):
         self._high_scores = np.pad(self._high_scores, (0, extra))
         self._episodes = np.pad(self._episodes, (0, extra))
 
-    def reset(self, rows: Rows, seeds: np.ndarray) -> None:
-        scores = self._games["totals"][rows, rules.ENEMY_KILLED]
-        self._high_scores[rows] = np.maximum(self._high_scores[rows], scores)
-        self._episodes[rows] += 1
-        rules.reset(self._games, rows, seeds)
+    def reset(self, indices: Indices, seeds: np.ndarray) -> None:
+        scores = self._games["totals"][indices, rules.ENEMY_KILLED]
+        self._high_scores[indices] = np.maximum(self._high_scores[indices], scores)
+        self._episodes[indices] += 1
+        rules.reset(self._games, indices, seeds)
 
-    def step(self, rows: Rows, actions: np.ndarray) -> Outcome:
-        events = np.empty((len(rows), len(self.events)))
-        events[:, -2] = egocentric_features.potential(self._games, rows)
+    def step(self, indices: Indices, actions: np.ndarray) -> Outcome:
+        events = np.empty((len(indices), len(self.events)))
+        events[:, -2] = egocentric_features.potential(self._games, indices)
         counts, dead, out_of_time, scores = rules.advance(
-            self._games, rows, actions, rules.TICKS_PER_STEP
+            self._games, indices, actions, rules.TICKS_PER_STEP
         )
         events[:, 0] = blog_reward(counts)
         events[:, 1:-2] = counts
-        events[:, -1] = egocentric_features.potential(self._games, rows)
+        events[:, -1] = egocentric_features.potential(self._games, indices)
         return Outcome(events, dead, out_of_time, scores)
 
-    def observe(self, rows: Rows) -> Sequence[np.ndarray] | np.ndarray:
+    def observe(self, indices: Indices) -> Sequence[np.ndarray] | np.ndarray:
         if self._observation == "egocentric":
-            return egocentric_features.observe(self._games, rows)
+            return egocentric_features.observe(self._games, indices)
         if self._observation == "blog":
-            return blog_features.observe(self._games, rows, *self._tracked_lasers)
-        return _Fields(self._games[rows])
+            return blog_features.observe(self._games, indices, *self._tracked_lasers)
+        return _Fields(self._games[indices])
 
     def watched(self) -> AbstractContextManager[EnvBatch]:
         """Fresh games, or the side panel would count the episodes that nobody watched."""
@@ -119,16 +124,17 @@ class Invaders(EnvBatch):
         fresh._clear()
         return nullcontext(fresh)
 
-    def render(self, row: int) -> np.ndarray:
+    def render(self, index: int) -> np.ndarray:
         from rlx.games.invaders.drawing import draw_window  # late, as it brings in pygame
 
-        return draw_window(self._games[row], self._high_scores[row], self._episodes[row])
+        return draw_window(self._games[index], self._high_scores[index], self._episodes[index])
 
 
 class InvadersEnv(gym.Env[np.ndarray, int]):
     """One game of `Invaders`, with the blog's rewards and, by default, its 24 features."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": Invaders.steps_per_second}  # noqa: RUF012
+    views = Invaders.views
 
     def __init__(
         self,
@@ -142,7 +148,7 @@ class InvadersEnv(gym.Env[np.ndarray, int]):
         self.render_mode = render_mode
         self._batch = Invaders(observation, own_lasers, enemy_lasers)
         self._batch.resize(1)
-        self._rows = np.arange(1)
+        self.unused_settings = self._batch.unused_settings
         self.observation_space = self._batch.observation_space
         self.action_space = self._batch.action_space
 
@@ -152,14 +158,14 @@ class InvadersEnv(gym.Env[np.ndarray, int]):
         super().reset(seed=seed)
         # A given seed passes straight through, so that it names the same episode as in a batch.
         episode_seed = self.np_random.integers(2**63) if seed is None else seed % 2**63
-        self._batch.reset(self._rows, np.array([episode_seed], np.int64))
-        return self._batch.observe(self._rows)[0], {"score": 0.0}
+        self._batch.reset(FIRST_ENV, np.array([episode_seed], np.int64))
+        return self._batch.observe(FIRST_ENV)[0], {"score": 0.0}
 
     def step(self, action: int) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
-        outcome = self._batch.step(self._rows, np.array([int(action)]))
+        outcome = self._batch.step(FIRST_ENV, np.array([int(action)]))
         events = dict(zip(Invaders.events, outcome.events[0].tolist(), strict=True))
         return (
-            self._batch.observe(self._rows)[0],
+            self._batch.observe(FIRST_ENV)[0],
             events["reward"],
             bool(outcome.terminated[0]),
             bool(outcome.truncated[0]),

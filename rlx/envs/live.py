@@ -1,4 +1,4 @@
-"""What sets a game that runs on its own clock apart from a simulated one."""
+"""The interface of a game that runs in real time."""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -20,6 +20,9 @@ class LiveEnv(EnvBatch):
 
     while_waiting: Callable[[], None] = staticmethod(lambda: None)
     """Called many times a second during every wait. It may raise, to abandon the wait."""
+
+    def single_copy(self) -> str:
+        return "a live game has one window and one keyboard"
 
     def require_references(self) -> None:
         """Raise if the game cannot be played as described, without touching it."""

@@ -7,11 +7,11 @@ from typing import Any, Literal
 import gymnasium as gym
 import numpy as np
 
+from rlx.envs.lazy_picture import LazyPicture
 from rlx.errors import RlxError
 from rlx.games.neon.analog import AnalogNeon
 from rlx.games.neon.drawing import draw, frame_size
 from rlx.games.neon.rules import MAX_STEPS, Action, Neon, check_track
-from rlx.lazy_picture import LazyPicture
 from rlx.quantities import Count
 
 
@@ -23,6 +23,7 @@ class NeonEnv(gym.Env[np.ndarray, Any]):
     mirrored_actions: tuple[int, ...] = (1, 0, 2)
     action_names = tuple(action.name.lower() for action in Action)
     description = "Neon, the bundled stand-in for the commercial game Neon Drive"
+    views = ("width", "height")
     rules = Neon
     lazy_pictures = False
     """`GymBatch` turns this on, so that only what a chain's crop keeps is ever drawn."""
@@ -91,7 +92,7 @@ class AnalogNeonEnv(NeonEnv):
     action_names = ("wheel",)
     description = "Neon with analog steering, a bundled game in the manner of Neon Drive"
     rules = AnalogNeon
-    lazy_pictures = False  # a class must offer it itself; `GymBatch` does not trust an heir
+    lazy_pictures = False  # `GymBatch` ignores an inherited one
 
     def _action_space(self) -> gym.Space[Any]:
         return gym.spaces.Box(-1, 1, (1,), np.float32)

@@ -8,8 +8,9 @@ from time import perf_counter
 import gymnasium as gym
 import numpy as np
 
-from rlx.envs.batch import Outcome, Rows
+from rlx.envs.batch import Indices, Outcome
 from rlx.envs.live import LiveEnv
+from rlx.envs.spaces import is_mirror
 from rlx.errors import RlxError, suggest
 from rlx.screen import spec
 from rlx.screen.capture import Stillness
@@ -28,6 +29,8 @@ POLL_SECONDS = 0.04
 
 class ScreenEnv(LiveEnv):
     """Its arguments are the sections of the game's YAML file; docs/own-game.md describes them."""
+
+    views = ("description", "restart", "safety")
 
     def __init__(
         self,
@@ -65,6 +68,12 @@ class ScreenEnv(LiveEnv):
         self._session: Session | None = None
 
     def _check(self) -> None:
+        mirror, actions = self.controls.mirrored_actions, len(self._actions)
+        if mirror is not None and not is_mirror(mirror, actions):
+            raise RlxError(
+                f"env.controls.mirrored_actions={list(mirror)} must give each of the "
+                f"{actions} actions its mirror image, as [1, 0, 2] does for left, right, stay."
+            )
         if self.game_over.detector == "change":
             raise RlxError(
                 "env.game_over.detector=change is for events. Use histogram or template."
@@ -83,6 +92,15 @@ class ScreenEnv(LiveEnv):
                 f"An action or a restart presses env.safety.stop_key={self.safety.stop_key}. "
                 "Choose another."
             )
+
+    def unused_settings(self) -> dict[str, str]:
+        signs = {"game_over": self.game_over} | {f"events.{n}": s for n, s in self.signs.items()}
+        return {
+            f"{name}.{setting}": "only detector=template reads it"
+            for name, sign in signs.items()
+            for setting in ("slack", "also_inverted")
+            if sign.detector != "template"
+        }
 
     @property
     def session(self) -> Session:
@@ -106,7 +124,7 @@ class ScreenEnv(LiveEnv):
         if copies != 1:
             raise RlxError(f"A live game is played one at a time, not {copies}.")
 
-    def reset(self, rows: Rows, seeds: np.ndarray) -> None:
+    def reset(self, indices: Indices, seeds: np.ndarray) -> None:
         self.require_references()
         frozen_seconds = self.safety.frozen_seconds
         self.release()
@@ -120,7 +138,7 @@ class ScreenEnv(LiveEnv):
         self._began = self.session.clock()
         self._steps, self._score = 0, 0.0
 
-    def step(self, rows: Rows, actions: np.ndarray) -> Outcome:
+    def step(self, indices: Indices, actions: np.ndarray) -> Outcome:
         session, pacer = self.session, self._pacer
         paused_before = session.paused_seconds
         with self._releasing_on_error():
@@ -185,10 +203,10 @@ class ScreenEnv(LiveEnv):
             self.release()
             raise
 
-    def observe(self, rows: Rows) -> list[np.ndarray]:
+    def observe(self, indices: Indices) -> list[np.ndarray]:
         return [self._frame]
 
-    def render(self, row: int) -> np.ndarray:
+    def render(self, index: int) -> np.ndarray:
         return self._frame
 
     def release(self) -> None:

@@ -9,7 +9,6 @@ from rlx.errors import RlxError
 from rlx.quantities import Count, Fraction, Natural, NonNegative, Positive
 from rlx.screen.keys import chord
 from rlx.screen.region import WHOLE, Region
-from rlx.spaces import is_mirror
 
 
 @dataclass(frozen=True)
@@ -72,12 +71,6 @@ class Controls:
             raise RlxError(
                 f"env.controls.tap_seconds={self.tap_seconds} outlasts a step at rate={self.rate}. "
                 f"Keep it under {1 / self.rate:.3f}, or list the keys under env.controls.hold."
-            )
-        mirror, actions = self.mirrored_actions, len(self.actions)
-        if mirror is not None and not is_mirror(mirror, actions):
-            raise RlxError(
-                f"env.controls.mirrored_actions={list(mirror)} must give each of the "
-                f"{actions} actions its mirror image, as [1, 0, 2] does for left, right, stay."
             )
 
     @property

@@ -84,3 +84,14 @@ def test_without_ale_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "ale_py", None)
     with pytest.raises(RlxError, match=r"pip install.*\[atari\]"):
         make()
+
+
+def test_with_sticky_actions_a_fixed_policy_plays_a_new_game_for_each_seed():
+    env = make(sticky_actions=0.25, noop_max=0)
+
+    def game(seed):
+        env.reset(seed=seed)
+        return b"".join(env.step(2 + time // 3 % 2)[0].tobytes() for time in range(40))
+
+    games = [game(seed) for seed in (0, 1, 2, 0)]
+    assert len(set(games)) == 3 and games[0] == games[3]

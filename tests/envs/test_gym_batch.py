@@ -6,7 +6,7 @@ from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, Tu
 from rlx.envs.gym_batch import GymBatch
 from tests.toys import Numbered, Static, pictures
 
-ROW = np.array([0])
+FIRST_ENV = np.array([0])
 
 
 def started(make_env, copies=1):
@@ -35,7 +35,7 @@ def test_numbered_actions_reach_the_env_as_each_of_its_own_once(space, count):
     envs = started(lambda: env)
     assert envs.action_space == Discrete(count)
     for action in range(count):
-        envs.step(ROW, np.array([action]))
+        envs.step(FIRST_ENV, np.array([action]))
     assert all(action in space for action in env.received)
     assert len({flatten(space, action).tobytes() for action in env.received}) == count
 
@@ -82,25 +82,25 @@ def test_an_env_may_edit_its_action_in_place():
     env = Centring(action_space=MultiDiscrete([3, 3]))
     envs = started(lambda: env)
     for _ in range(2):
-        envs.step(ROW, np.array([0]))
+        envs.step(FIRST_ENV, np.array([0]))
     assert np.array(env.received).tolist() == [[-1, -1], [-1, -1]]
 
 
 def test_only_the_named_rows_move_and_none_resets_on_its_own():
-    envs, rows = started(lambda: Numbered(2, 2), 3), np.array([0, 2])
-    envs.step(rows, np.array([1, 2]))
-    outcome = envs.step(rows, np.array([0, 2]))
+    envs, indices = started(lambda: Numbered(2, 2), 3), np.array([0, 2])
+    envs.step(indices, np.array([1, 2]))
+    outcome = envs.step(indices, np.array([0, 2]))
     frames = np.array(envs.observe(np.arange(3)))
     assert frames[:, 1:].tolist() == [[2, 1], [0, 0], [2, 4]]
-    assert outcome.terminated.tolist() == (frames[rows, 0] % 2 == 0).tolist()
-    assert outcome.truncated.tolist() == (frames[rows, 0] % 2 == 1).tolist()
+    assert outcome.terminated.tolist() == (frames[indices, 0] % 2 == 0).tolist()
+    assert outcome.truncated.tolist() == (frames[indices, 0] % 2 == 1).tolist()
 
 
 def test_the_score_is_the_sum_of_the_episodes_rewards():
-    envs, rows = started(lambda: Numbered(9, 9), 2), np.arange(2)
-    envs.step(rows, rows)
-    envs.reset(ROW, ROW)
-    outcome = envs.step(rows, rows)
+    envs, indices = started(lambda: Numbered(9, 9), 2), np.arange(2)
+    envs.step(indices, indices)
+    envs.reset(FIRST_ENV, FIRST_ENV)
+    outcome = envs.step(indices, indices)
     assert (outcome.events.tolist(), outcome.scores.tolist()) == ([[1], [2]], [1, 3])
 
 
@@ -115,7 +115,7 @@ def test_an_envs_own_events_and_score_are_read_through_wrappers():
             return *super().step(action)[:4], {"score": 42, "events": {"fall": 3}}
 
     envs = started(lambda: gym.wrappers.TimeLimit(Talkative(), 1))
-    outcome = envs.step(ROW, ROW)
+    outcome = envs.step(FIRST_ENV, FIRST_ENV)
     assert dict(zip(envs.events, *outcome.events, strict=True)) == {
         "reward": 1,
         "coin": 0,
@@ -128,7 +128,7 @@ def test_an_envs_own_events_and_score_are_read_through_wrappers():
 
 def test_an_env_that_cannot_render_shows_its_observation_if_that_is_a_picture():
     envs = started(lambda: Static(pictures(4, 4, 3)))
-    np.testing.assert_array_equal(envs.render(0), envs.observe(ROW)[0])
+    np.testing.assert_array_equal(envs.render(0), envs.observe(FIRST_ENV)[0])
     assert started(Numbered).render(0) is None
 
 

@@ -4,7 +4,7 @@ import sys
 import gymnasium as gym
 import pytest
 
-from rlx.envs.batch import ROW
+from rlx.envs.batch import FIRST_ENV
 from rlx.envs.gym_batch import GymBatch
 from rlx.envs.gym_task import GymTask
 from rlx.errors import RlxError
@@ -33,7 +33,7 @@ def test_a_registered_task_plays_as_in_gymnasium_and_can_be_filmed():
     envs = GymBatch(functools.partial(GymTask, "CartPole-v1", {}))
     with envs.watched() as watched:
         for batch in (envs, watched):
-            batch.reset(ROW, ROW)
+            batch.reset(FIRST_ENV, FIRST_ENV)
         assert envs.render(0) is None  # rendering envs can be far slower to step
         assert watched.render(0).shape == (400, 600, 3)
 
@@ -63,3 +63,22 @@ def test_a_name_without_a_version_is_the_latest(own_module):
 def test_a_task_that_cannot_be_made_says_why(id, kwargs, message, own_module):
     with pytest.raises(RlxError, match=message):
         GymTask(id, kwargs)
+
+
+@pytest.mark.parametrize("kind", [TypeError, KeyError, ImportError])
+def test_an_error_in_a_users_constructor_is_left_as_it_is(kind, monkeypatch):
+    error = kind("my bug")
+
+    def make(size):
+        raise error
+
+    monkeypatch.setitem(gym.registry, "Buggy-v0", gym.envs.registration.EnvSpec("Buggy-v0", make))
+    with pytest.raises(kind) as caught:
+        GymTask("Buggy-v0", {"size": 3})
+    assert caught.value is error and caught.traceback[-1].name == "make"
+
+
+def test_a_class_that_is_no_gymnasium_env_is_told_of_the_new_api(monkeypatch):
+    monkeypatch.setitem(gym.registry, "Old-v0", gym.envs.registration.EnvSpec("Old-v0", object))
+    with pytest.raises(RlxError, match=r"old Gym API.*gymnasium\.Env"):
+        GymTask("Old-v0", {})

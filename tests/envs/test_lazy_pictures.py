@@ -2,18 +2,18 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from rlx.envs.batch import ROW
+from rlx.envs.batch import FIRST_ENV
 from rlx.envs.gym_batch import GymBatch
+from rlx.envs.lazy_picture import LazyPicture
 from rlx.envs.neon import NeonEnv
-from rlx.lazy_picture import LazyPicture
 from rlx.preprocess import Chain, Crop, Grey
 
 
 def first_picture(make_env):
     envs = GymBatch(make_env)
-    envs.reset(ROW, np.array([3]))
-    (picture,) = envs.observe(ROW)
-    envs.step(ROW, np.array([0]))  # the picture must still show its own moment
+    envs.reset(FIRST_ENV, np.array([3]))
+    (picture,) = envs.observe(FIRST_ENV)
+    envs.step(FIRST_ENV, np.array([0]))  # the picture must still show its own moment
     return picture
 
 

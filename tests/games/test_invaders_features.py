@@ -6,14 +6,14 @@ import pytest
 from rlx.games.invaders import blog_features, rules
 from rlx.games.invaders import egocentric_features as ego
 
-ROW = np.arange(1)
+FIRST_ENV = np.arange(1)
 HERE = ego.REACH
 
 
 def state(x=325, enemies=(), own_lasers=(), enemy_lasers=(), cooldown=0):
     """Enemies are (x, y, direction, health), hovering. The rest are just born, out of sight."""
     games = rules.new_games(1)
-    rules.reset(games, ROW, ROW)
+    rules.reset(games, FIRST_ENV, FIRST_ENV)
     game = games[0]
     game["x"], game["cooldown"] = x, cooldown
     game["enemies"]["x"] = 0
@@ -26,7 +26,7 @@ def state(x=325, enemies=(), own_lasers=(), enemy_lasers=(), cooldown=0):
 
 
 def parts(games):
-    features = ego.observe(games, ROW)[0]
+    features = ego.observe(games, FIRST_ENV)[0]
     player, danger, aim, crowd, nearest = np.split(
         features, [ego.DANGER, ego.AIM, ego.CROWD, ego.NEAREST]
     )
@@ -40,11 +40,11 @@ def parts(games):
 
 
 def events_of(games, action, ticks):
-    return rules.advance(games, ROW, np.array([action]), ticks)[0][0]
+    return rules.advance(games, FIRST_ENV, np.array([action]), ticks)[0][0]
 
 
 def potential(**layout):
-    return ego.potential(state(**layout), ROW)[0]
+    return ego.potential(state(**layout), FIRST_ENV)[0]
 
 
 def test_blog_features():
@@ -55,10 +55,10 @@ def test_blog_features():
     )
     unborn = -math.hypot(330, 495) / 500
     enemies, directions = [1, -1, 0.6, *[unborn] * 4], [-0.5, 0.5, -0.5, *[0.5] * 4]
-    assert blog_features.observe(games, ROW, 3, 6)[0] == pytest.approx(
+    assert blog_features.observe(games, FIRST_ENV, 3, 6)[0] == pytest.approx(
         [325 / 700, *enemies, -0.1, 0.6, 0, -0.2, 0.5, 0.8, 0, 0, 0, *directions]
     )
-    assert blog_features.observe(games, ROW, 0, 2)[0] == pytest.approx(
+    assert blog_features.observe(games, FIRST_ENV, 0, 2)[0] == pytest.approx(
         [325 / 700, *enemies, -0.2, 0.5, *directions]
     )
 
@@ -126,10 +126,10 @@ def test_targets_come_nearest_first():
 def test_features_do_not_peek_at_what_is_hidden():
     games = state(enemies=[(270, 10, 1, 3)])
     games["enemies"]["sink_speed"] = 1
-    before = ego.observe(games, ROW)
+    before = ego.observe(games, FIRST_ENV)
     games["random_state"], games["enemies"]["hover_y"] = 99, 200
     games["enemies"]["x"][0, 1:] = 250  # still above the window
-    assert np.array_equal(ego.observe(games, ROW), before)
+    assert np.array_equal(ego.observe(games, FIRST_ENV), before)
 
 
 def test_potential_rises_with_alignment_and_falls_with_threat():
@@ -150,4 +150,4 @@ def test_potential_has_no_jumps_as_a_laser_passes():
 def test_the_dead_have_no_potential():
     games = state(enemies=[(270, 137, 1, 4)])
     games["health"] = 0
-    assert ego.potential(games, ROW)[0] == 0
+    assert ego.potential(games, FIRST_ENV)[0] == 0

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from rlx.games.invaders import rules
 from rlx.games.invaders.rules import LEFT, RIGHT, SHOOT, STAY
 
-ROW = np.arange(1)
+FIRST_ENV = np.arange(1)
 
 
 class NaiveGame:
@@ -81,7 +81,7 @@ def started(seeds):
 
 
 def advance(games, action, ticks):
-    return rules.advance(games, ROW, np.array([action]), ticks)
+    return rules.advance(games, FIRST_ENV, np.array([action]), ticks)
 
 
 def lasers(game, kind):

@@ -31,14 +31,16 @@ def bounds(own_lasers: int, enemy_lasers: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 @njit(cache=True, boundscheck=True)
-def observe(games: np.ndarray, rows: np.ndarray, own_lasers: int, enemy_lasers: int) -> np.ndarray:
+def observe(
+    games: np.ndarray, indices: np.ndarray, own_lasers: int, enemy_lasers: int
+) -> np.ndarray:
     """float32 [n, features]: player's x, enemies, own lasers, enemy lasers, enemy directions."""
     own_start = 1 + ENEMIES
     enemy_start = own_start + own_lasers
     directions_start = enemy_start + enemy_lasers
-    features = np.zeros((len(rows), directions_start + ENEMIES), np.float32)
-    for i in range(len(rows)):
-        game, out = games[rows[i]], features[i]
+    features = np.zeros((len(indices), directions_start + ENEMIES), np.float32)
+    for i in range(len(indices)):
+        game, out = games[indices[i]], features[i]
         out[0] = game.x / FIELD_WIDTH
         for slot in range(ENEMIES):
             enemy = game.enemies[slot]

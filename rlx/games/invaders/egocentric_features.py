@@ -71,13 +71,13 @@ def bounds() -> tuple[np.ndarray, np.ndarray]:
 
 
 @njit(cache=True, boundscheck=True)
-def observe(games: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def observe(games: np.ndarray, indices: np.ndarray) -> np.ndarray:
     """float32 [n, SIZE]."""
-    features = np.zeros((len(rows), SIZE), np.float32)
+    features = np.zeros((len(indices), SIZE), np.float32)
     health_left = np.empty(ENEMIES, np.int64)
     leads = np.empty(ENEMIES, np.float64)
-    for i in range(len(rows)):
-        game, out = games[rows[i]], features[i]
+    for i in range(len(indices)):
+        game, out = games[indices[i]], features[i]
         _describe_player(game, out)
         _map_danger(game, out)
         _count_health_left(game, health_left)
@@ -87,14 +87,14 @@ def observe(games: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, boundscheck=True)
-def potential(games: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def potential(games: np.ndarray, indices: np.ndarray) -> np.ndarray:
     """float64 [n] in [-1, 1]: how well the gun is lined up, less the worst laser's threat.
 
     It is 0 once the player is dead, as shaping needs if it is to leave the best policy unchanged.
     """
-    potentials = np.empty(len(rows), np.float64)
-    for i in range(len(rows)):
-        game = games[rows[i]]
+    potentials = np.empty(len(indices), np.float64)
+    for i in range(len(indices)):
+        game = games[indices[i]]
         potentials[i] = _alignment(game) - _threat(game) if game.health > 0 else 0.0
     return potentials
 

@@ -11,18 +11,18 @@ from rlx.games.window import Window
 def play(seed: int | None) -> None:
     """A and D or the arrows move, Space shoots, Enter restarts a finished game, Escape quits."""
     seeds = np.random.default_rng(seed)
-    games, rows = rules.new_games(1), np.arange(1)
+    games, indices = rules.new_games(1), np.arange(1)
     game = games[0]
-    rules.advance(games, rows, np.array([rules.STAY]), 0)  # compile before a window can look frozen
-    rules.reset(games, rows, seeds.integers(2**63, size=1))
+    rules.advance(games, indices, np.array([rules.STAY]), 0)  # compile before the window opens
+    rules.reset(games, indices, seeds.integers(2**63, size=1))
     high_score, episode = 0, 1
     with Window("rlx Space Invaders", WINDOW_SIZE, rules.TICKS_PER_SECOND) as window:
         while window.poll():
             if not rules.is_over(game):
-                rules.advance(games, rows, np.array([_action(window, game)]), 1)
+                rules.advance(games, indices, np.array([_action(window, game)]), 1)
             elif window.held(pygame.K_RETURN, pygame.K_KP_ENTER):
                 high_score, episode = max(high_score, rules.score(game)), episode + 1
-                rules.reset(games, rows, seeds.integers(2**63, size=1))
+                rules.reset(games, indices, seeds.integers(2**63, size=1))
             window.show(draw_window(game, high_score, episode, _banner(game)))
 
 

@@ -92,10 +92,10 @@ def is_over(game: Record) -> bool:
 
 
 @njit(cache=True, boundscheck=True)
-def reset(games: np.ndarray, rows: np.ndarray, seeds: np.ndarray) -> None:
-    """Start an episode in each row."""
-    for i in range(len(rows)):
-        game = games[rows[i]]
+def reset(games: np.ndarray, indices: np.ndarray, seeds: np.ndarray) -> None:
+    """Start an episode in each of the indexed games."""
+    for i in range(len(indices)):
+        game = games[indices[i]]
         game.random_state = seeds[i]
         game.ticks = 0
         for event in range(len(EVENTS)):
@@ -111,19 +111,19 @@ def reset(games: np.ndarray, rows: np.ndarray, seeds: np.ndarray) -> None:
 
 @njit(cache=True, boundscheck=True)
 def advance(
-    games: np.ndarray, rows: np.ndarray, actions: np.ndarray, ticks: int
+    games: np.ndarray, indices: np.ndarray, actions: np.ndarray, ticks: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Repeat each row's action for `ticks` ticks, or until its episode ends.
+    """Repeat each indexed game's action for `ticks` ticks, or until its episode ends.
 
     Returns how often each event happened [n, len(EVENTS)], who is dead [n], who is alive but out of
     time [n], and the scores [n].
     """
-    events = np.empty((len(rows), len(EVENTS)), np.float64)
-    dead = np.empty(len(rows), np.bool_)
-    out_of_time = np.empty(len(rows), np.bool_)
-    scores = np.empty(len(rows), np.float64)
-    for i in range(len(rows)):
-        game = games[rows[i]]
+    events = np.empty((len(indices), len(EVENTS)), np.float64)
+    dead = np.empty(len(indices), np.bool_)
+    out_of_time = np.empty(len(indices), np.bool_)
+    scores = np.empty(len(indices), np.float64)
+    for i in range(len(indices)):
+        game = games[indices[i]]
         for event in range(len(EVENTS)):
             events[i, event] = -game.totals[event]
         for _ in range(ticks):

@@ -22,5 +22,5 @@ class LazyPicture:
 
 
 def drawn(observation: Any) -> Any:
-    """Any observation, as its env's `observation_space` describes it."""
+    """A lazy picture as an array, and any other observation unchanged."""
     return np.asarray(observation) if isinstance(observation, LazyPicture) else observation

@@ -20,9 +20,21 @@ def action_kind(space: Space[Any]) -> ActionKind | None:
 
 def is_picture(space: Space[Any]) -> TypeGuard[Box]:
     """Whether it holds uint8 [height, width] or [height, width, channels]."""
-    if not isinstance(space, Box) or space.dtype != np.uint8:
+    return has_picture_shape(space) and space.dtype == np.uint8
+
+
+def has_picture_shape(space: Space[Any]) -> bool:
+    if not isinstance(space, Box):
         return False
     return len(space.shape) == 2 or (len(space.shape) == 3 and space.shape[2] <= MAX_CHANNELS)
+
+
+def has_fixed_size(space: Space[Any]) -> bool:
+    """Whether Gymnasium can flatten it into an array."""
+    try:
+        return space.is_np_flattenable
+    except NotImplementedError:  # a space of the env's own
+        return False
 
 
 def describe(space: Space[Any]) -> str:
@@ -33,6 +45,6 @@ def describe(space: Space[Any]) -> str:
 
 
 def is_mirror(images: Sequence[int], actions: int) -> bool:
-    """Whether it gives each discrete action an image, whose own image is that action."""
+    """Whether `images` maps the discrete actions onto themselves, and twice over undoes itself."""
     numbers = list(range(actions))
     return sorted(images) == numbers and [images[image] for image in images] == numbers
