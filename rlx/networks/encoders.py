@@ -8,16 +8,20 @@ import torch
 from gymnasium.spaces import Box
 from torch import Tensor, nn
 
+from rlx.envs.spaces import describe
 from rlx.errors import RlxError
 from rlx.networks.standardise import Standardise
 from rlx.quantities import Count
-from rlx.spaces import describe
 
 
 class Encoder(nn.Module):
     """Base of the `network` group. A constructor takes the observation space, then its settings."""
 
     features: int
+
+    def unused_settings(self) -> dict[str, str]:
+        """Constructor arguments that have no effect as things are set, each with the reason."""
+        return {}
 
 
 def encode(encoder: Encoder, observations: Tensor, bf16: bool) -> Tensor:
@@ -56,6 +60,10 @@ class Mlp(Encoder):
         first = [Standardise(inputs)] if standardise else []
         self.layers = nn.Sequential(*first, *dense(inputs, hidden, layer_norm))
         self.features = hidden[-1] if hidden else inputs
+        self._unused = {} if hidden else {"layer_norm": "there are no hidden layers"}
+
+    def unused_settings(self) -> dict[str, str]:
+        return self._unused
 
     def forward(self, observations: Tensor) -> Tensor:
         inputs = observations.flatten(1).float()
@@ -79,6 +87,7 @@ class Cnn(Encoder):
         hidden: list[Count],
         batch_norm: bool = False,
         layer_norm: bool = False,
+        standardise: bool = False,
     ) -> None:
         super().__init__()
         if len(space.shape) not in (3, 4):
@@ -101,13 +110,22 @@ class Cnn(Encoder):
             layers.append(nn.ReLU(inplace=True))
             channels = layer.channels
             height, width = ((side - layer.kernel) // layer.stride + 1 for side in (height, width))
-        self.scale = _input_scale(space)
+        self.scale = 1 if standardise else _input_scale(space)
+        self.standardise = Standardise(math.prod(space.shape)) if standardise else None
         self.convolutions = nn.Sequential(*layers)
         self.convolutions.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.dense = nn.Sequential(*dense(channels * height * width, hidden, layer_norm))
         self.features = hidden[-1] if hidden else channels * height * width
+        self._unused = {} if hidden else {"layer_norm": "there are no hidden layers"}
+        if not convolutions:
+            self._unused["batch_norm"] = "there are no convolutions"
+
+    def unused_settings(self) -> dict[str, str]:
+        return self._unused
 
     def forward(self, observations: Tensor) -> Tensor:
+        if self.standardise is not None:
+            observations = self.standardise(observations.flatten(1).float()).view_as(observations)
         # Channels last in memory, all the way through: convolutions are fastest that way.
         device = observations.device.type
         dtype = torch.bfloat16 if torch.is_autocast_enabled(device) else torch.float32
@@ -120,16 +138,35 @@ class Cnn(Encoder):
 
 
 class Auto(Encoder):
-    """A CNN for pictures and an MLP for anything else, both with layer norm."""
+    """A CNN for pictures and an MLP for anything else, both with layer norm.
 
-    def __init__(self, space: Box, convolutions: list[Convolution], hidden: list[Count]) -> None:
+    The MLP standardises its inputs. With `standardise_pictures`, so does the CNN, unless their
+    dtype tells their scale.
+    """
+
+    def __init__(
+        self,
+        space: Box,
+        convolutions: list[Convolution],
+        hidden: list[Count],
+        standardise_pictures: bool = True,
+    ) -> None:
         super().__init__()
         self.chosen: Encoder
         if len(space.shape) in (3, 4):
-            self.chosen = Cnn(space, convolutions, hidden, layer_norm=True)
+            scaled = space.dtype in (np.uint8, np.int16, np.bool_)
+            standardise = standardise_pictures and not scaled
+            self.chosen = Cnn(space, convolutions, hidden, layer_norm=True, standardise=standardise)
+            reason = f"{space.dtype} pictures are scaled by their bounds"
+            self._unused = {"standardise_pictures": reason} if scaled else {}
         else:
             self.chosen = Mlp(space, hidden, layer_norm=True, standardise=True)
+            reason = "the observations are not pictures, so it is an MLP"
+            self._unused = dict.fromkeys(("convolutions", "standardise_pictures"), reason)
         self.features = self.chosen.features
+
+    def unused_settings(self) -> dict[str, str]:
+        return self._unused
 
     def forward(self, observations: Tensor) -> Tensor:
         return self.chosen(observations)

@@ -1,7 +1,7 @@
 """Small preprocessing steps, composed in YAML into a chain: frame steps, then a temporal tail."""
 
 from rlx.preprocess.auto import Auto
-from rlx.preprocess.chain import Chain
+from rlx.preprocess.chain import Chain, Observer
 from rlx.preprocess.images import (
     ChannelsLast,
     Crop,
@@ -10,13 +10,12 @@ from rlx.preprocess.images import (
     Median,
     Resize,
     SaltAndPepper,
+    Silhouette,
     Threshold,
+    ToUint8,
 )
-from rlx.preprocess.observer import Observer
-from rlx.preprocess.silhouette import Silhouette
-from rlx.preprocess.step import FrameStep, Step, TemporalStep
+from rlx.preprocess.step import Flatten, FrameStep, Step, TemporalStep
 from rlx.preprocess.temporal import Difference, Stack
-from rlx.preprocess.vectors import Flatten
 
 __all__ = [
     "Auto",
@@ -37,4 +36,5 @@ __all__ = [
     "Step",
     "TemporalStep",
     "Threshold",
+    "ToUint8",
 ]

@@ -8,10 +8,10 @@ import numpy as np
 from annotated_types import Ge, Le
 from gymnasium.spaces import Box, Space
 
+from rlx.envs.spaces import describe, has_picture_shape, is_picture
 from rlx.errors import RlxError
 from rlx.preprocess.step import FrameStep
 from rlx.quantities import Fraction
-from rlx.spaces import describe, is_picture
 
 Side = Annotated[int, Ge(1), Le(8192)]
 
@@ -29,7 +29,7 @@ def _pictures(*shape: int) -> Box:
     return Box(0, 255, shape, np.uint8)
 
 
-def grey_pictures(space: Space[Any]) -> Box:
+def _grey_pictures(space: Space[Any]) -> Box:
     """The space of a step that takes and gives grey pictures."""
     if len(shape := _shape(space)) != 2:
         raise RlxError(
@@ -95,7 +95,10 @@ class Threshold(FrameStep):
     def fit(self, space: Space[Any]) -> Box:
         methods = {"triangle": cv2.THRESH_TRIANGLE, "otsu": cv2.THRESH_OTSU, "fixed": 0}
         self._flags = cv2.THRESH_BINARY | methods[self.method]
-        return grey_pictures(space)
+        return _grey_pictures(space)
+
+    def unused_settings(self) -> dict[str, str]:
+        return {} if self.method == "fixed" else {"level": "only method=fixed reads it"}
 
     def __call__(self, frame: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return cv2.threshold(frame, self.level, 255, self._flags)[1]
@@ -113,15 +116,19 @@ class Invert(FrameStep):
 
 @dataclass
 class Resize(FrameStep):
-    """Area interpolation, which keeps thin lines visible when shrinking."""
+    """Area interpolation, which keeps thin lines visible when shrinking. It takes floats too."""
 
     width: Side
     height: Side
 
     def fit(self, space: Space[Any]) -> Box:
+        if isinstance(space, Box) and has_picture_shape(space) and space.low.dtype.kind == "f":
+            return Box(-np.inf, np.inf, (self.height, self.width, *space.shape[2:]))
         return _pictures(self.height, self.width, *_shape(space)[2:])
 
     def __call__(self, frame: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        if frame.dtype != np.uint8:
+            frame = frame.astype(np.float32, copy=False)
         resized = cv2.resize(frame, (self.width, self.height), interpolation=cv2.INTER_AREA)
         return resized.reshape(self.height, self.width, *frame.shape[2:])
 
@@ -175,3 +182,46 @@ class ChannelsLast(FrameStep):
 
     def __call__(self, frame: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return np.ascontiguousarray(np.moveaxis(frame, 0, -1))
+
+
+@dataclass
+class Silhouette(FrameStep):
+    """White where a pixel stands out from the background by `contrast` of the most that any does.
+
+    A picture and its negative give the same result, and so does a fade between the two.
+    """
+
+    contrast: Fraction = 0.5
+
+    def fit(self, space: Space[Any]) -> Box:
+        return _grey_pictures(space)
+
+    def __call__(self, frame: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        background = np.bincount(frame[::8].ravel()).argmax()
+        difference = cv2.absdiff(frame, np.full_like(frame, background))
+        level = self.contrast * float(difference.max())
+        return cv2.threshold(difference, level, 255, cv2.THRESH_BINARY)[1]
+
+
+class ToUint8(FrameStep):
+    """Maps a picture from its space's bounds, such as 0 to 1, to 0 to 255."""
+
+    def fit(self, space: Space[Any]) -> Box:
+        if not (isinstance(space, Box) and has_picture_shape(space) and space.is_bounded()):
+            raise RlxError(f"it needs a picture with finite bounds, but gets {describe(space)}.")
+        self._low, self._high = float(space.low.min()), float(space.high.max())
+        self._seen_bright = False
+        return _pictures(*space.shape)
+
+    def __call__(self, frame: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        frame = np.asarray(frame, np.float32)
+        low, high, span = frame.min(), frame.max(), self._high - self._low
+        # Noise may overstep the bounds. Values in other units would all turn white, or black.
+        self._seen_bright |= bool(high > self._low + span / 255)
+        too_dark = low < high and not self._seen_bright
+        if too_dark or not (self._low - span < low and high < self._high + span):
+            raise RlxError(
+                f"A picture runs from {low:g} to {high:g}, but the env's observation_space "
+                f"promises {self._low:g} to {self._high:g}. Make them agree."
+            )
+        return ((frame - self._low) * (255 / span) + 0.5).clip(0, 255).astype(np.uint8)

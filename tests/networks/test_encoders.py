@@ -5,7 +5,7 @@ from gymnasium.spaces import Box
 from torch import nn
 
 from rlx.errors import RlxError
-from rlx.networks import Cnn, Mlp
+from rlx.networks import Auto, Cnn, Mlp
 from rlx.networks.encoders import Convolution
 from rlx.networks.q_network import QNetwork
 from rlx.networks.standardise import Standardise
@@ -94,3 +94,21 @@ def test_standardise_bounds_an_input_that_was_constant_so_far():
     layer = Standardise(1)
     layer(torch.zeros(8, 1))
     assert layer.eval()(torch.tensor([[0.0], [1.0], [-1.0]])).tolist() == [[0], [10], [-10]]
+
+
+def test_the_auto_network_is_indifferent_to_the_units_of_float_pictures():
+    def features(observations, **options):
+        torch.manual_seed(0)
+        space = Box(-np.inf, np.inf, (1, 6, 6, 3))
+        return Auto(space, [Convolution(2, 3, 1)], [8], **options)(observations)
+
+    small = torch.randn(32, 1, 6, 6, 3, generator=torch.Generator().manual_seed(0))
+    large = 500 + 100 * small
+    torch.testing.assert_close(features(large), features(small), atol=1e-3, rtol=0)
+    assert not features(large, standardise_pictures=False).allclose(features(small), atol=0.1)
+
+
+def test_the_auto_network_reads_its_convolutions_only_for_pictures():
+    layers = [Convolution(2, 3, 1)], [8]
+    assert "convolutions" in Auto(Box(0, 1, (1, 4)), *layers).unused_settings()
+    assert "convolutions" not in Auto(pictures(1, 6, 6), *layers).unused_settings()

@@ -18,7 +18,7 @@ from rlx.preprocess import (
 )
 from tests.toys import pictures
 
-ROW = np.array([0])
+FIRST_ENV = np.array([0])
 
 
 def watch(steps, values):
@@ -27,8 +27,8 @@ def watch(steps, values):
     observer = Observer(chain, 1, np.random.default_rng(0))
     seen = []
     for time, value in enumerate(values):
-        (observer.push if time else observer.start)(ROW, [np.full((1, 1), value, np.uint8)])
-        (observation,) = observer.observations(ROW)
+        (observer.push if time else observer.start)(FIRST_ENV, [np.full((1, 1), value, np.uint8)])
+        (observation,) = observer.observations(FIRST_ENV)
         assert observation.dtype == chain.space.dtype
         assert observation in chain.space
         seen.append(observation.ravel().tolist())
@@ -74,7 +74,7 @@ def test_each_env_keeps_its_own_frames_and_forgets_them_at_a_reset():
     ("step", "space", "reason"),
     [
         (Grey(), Box(0, 1, (4,)), r"uint8 picture.*float32 \[4\]"),
-        (Resize(4, 4), Box(0, 1, (8, 8, 3)), "uint8 picture"),
+        (Resize(4, 4), Box(0, 9, (8, 8, 3), int), "uint8 picture"),
         (Threshold(), pictures(8, 8, 3), "Grey step"),
         (Crop(top=0.6, bottom=0.4), pictures(8, 9), "leaves nothing of a 9x8"),
         (Median(4), pictures(8, 8), "size=4 must be odd"),
@@ -103,4 +103,4 @@ def test_a_chain_that_makes_no_array_points_to_auto():
 def test_an_observation_that_breaks_its_space_is_refused(raw, reason):
     observer = Observer(Chain({}, Box(-9, 9, (2,))), 1, np.random.default_rng(0))
     with pytest.raises(RlxError, match=reason):
-        observer.start(ROW, [raw])
+        observer.start(FIRST_ENV, [raw])

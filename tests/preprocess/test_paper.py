@@ -10,7 +10,7 @@ from rlx.config.world import make_chain
 from rlx.preprocess import Observer
 from tests.toys import composed, pictures
 
-ROW = np.array([0])
+FIRST_ENV = np.array([0])
 
 
 def paper_chain(width, height):
@@ -39,12 +39,12 @@ def test_the_chain_is_the_papers_filter_pixel_for_pixel(width, height):
     rng = np.random.default_rng(width)
     first, second = scene(width, height, rng), scene(width, height, rng)
     observer = Observer(paper_chain(width, height), 1, rng)
-    np.testing.assert_array_equal(observer.start(ROW, [first])[0], naive_filter(first))
-    assert not observer.observations(ROW).any()
-    observer.push(ROW, [second])
+    np.testing.assert_array_equal(observer.start(FIRST_ENV, [first])[0], naive_filter(first))
+    assert not observer.observations(FIRST_ENV).any()
+    observer.push(FIRST_ENV, [second])
     expected = naive_filter(second) - naive_filter(first)
     assert (expected.min(), expected.max()) == (-255, 255)
-    np.testing.assert_array_equal(observer.observations(ROW), expected[None, None])
+    np.testing.assert_array_equal(observer.observations(FIRST_ENV), expected[None, None])
 
 
 def test_the_crop_is_1152_by_283_at_1080p():
