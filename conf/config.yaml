@@ -1,6 +1,7 @@
 # The order matters: an env picks its own preprocess, network and reward, and sets `tuned`,
 # which agents read. The command line overrides all of it.
 defaults:
+  - folders
   - _self_
   - preprocess: auto
   - network: auto
@@ -9,12 +10,11 @@ defaults:
   - env: neon
   - experiment: null
   - sweep: null
-  - override hydra/job_logging: none
 
 seed: 0
 steps: 150_000 # agent decisions, summed over parallel envs
 episodes: null # a second limit; the run ends at whichever comes first
-schedule: # the budget that schedules span, which a longer `resume` leaves as it is
+schedule: # the budget that schedules span
   steps: ${steps}
   episodes: ${episodes}
 init_from: null # a run folder whose best weights this run starts from
@@ -32,7 +32,7 @@ eval:
   every: null # in steps; null spreads `times` evaluations over the budget
   times: 20
   num_envs: 25
-  max_steps: 30_000 # ends an episode that the env never would
+  max_steps: null # ends a scored episode: null is 30,000, or 1,000 on a task that never ends
   video_seconds: 10 # of the video that training and `rlx eval` end with; 0 records none
 
 checkpoint:
@@ -75,12 +75,3 @@ tuned:
   td3_n_step: 3
   td3_steps_per_update: 2
   td3_tau: 0.02
-
-hydra:
-  run:
-    dir: outputs/${now:%Y-%m-%d_%H-%M-%S}_${hydra.runtime.choices.env}_${now:%f}
-  sweep:
-    dir: outputs/${now:%Y-%m-%d_%H-%M-%S}_grid_${now:%f}
-  output_subdir: null # Hydra would write there before rlx could refuse a folder in use
-  job:
-    name: rlx

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from rlx.quantities import Count, Fraction, Positive
+from rlx.quantities import Count, Fraction, Natural, Positive
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Budget:
 class Clock:
     """Stopping, saving and schedules read this, never Lightning's count of optimizer calls.
 
-    `horizon` is the budget that schedules span. It stays put when a resumed run gets a longer one.
+    `horizon` is the budget that schedules span, which is normally the same.
     """
 
     def __init__(self, budget: Budget, horizon: Budget) -> None:
@@ -89,8 +89,15 @@ class Schedule:
     length: Positive
     unit: Literal["budget", "steps", "episodes"]
     shape: Literal["linear", "exponential"]
+    delay: Natural = 0  # steps for which it stays at `start`, such as a warm-up
 
     def __call__(self, clock: Clock) -> float:
         elapsed = getattr(clock, "progress" if self.unit == "budget" else self.unit) / self.length
+        if self.delay:  # the share of that which came after the delay, in any unit
+            elapsed *= max(0, clock.steps - self.delay) / max(clock.steps, 1)
         left = max(0.0, 1 - elapsed) if self.shape == "linear" else math.exp(-elapsed)
         return self.end + (self.start - self.end) * left
+
+    def unused_settings(self) -> dict[str, str]:
+        names = ("length", "unit", "shape", "delay") if self.start == self.end else ()
+        return dict.fromkeys(names, "its start and end are equal")

@@ -1,5 +1,6 @@
 """What rlx prints."""
 
+import math
 import os
 import sys
 
@@ -19,3 +20,16 @@ def format_bytes(count: float) -> str:
             return f"{count:.3g} {unit}"
         count /= 1000
     return f"{count:,.1f} TB"
+
+
+def score_text(score: float, *others: float) -> str:
+    """With three digits or more, and as many as it takes to tell it from `others`."""
+    size = max(map(abs, (score, *others)))
+    least = 1 if size >= 10 or not size else 2 - math.floor(math.log10(size))
+    distinct = {score, *others}
+    for decimals in range(least, least + 6):
+        if len({f"{value:.{decimals}f}" for value in distinct}) == len(distinct):
+            break
+    else:
+        decimals = least
+    return f"{score:,.{decimals}f}"

@@ -9,7 +9,6 @@ import gc
 def collect_seldom() -> None:
     """For the command line: a library must leave the collector of its host alone."""
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
 
 
 def free_earlier_runs() -> None:
@@ -18,4 +17,7 @@ def free_earlier_runs() -> None:
     gc.collect()
 
 
-_set_imports_aside = functools.cache(gc.freeze)
+@functools.cache
+def _set_imports_aside() -> None:
+    gc.freeze()
+    atexit.register(gc.unfreeze)  # or Triton, which torch imports, reports its objects as leaked

@@ -1,5 +1,6 @@
 """A run's best policy, with its preprocessing, for programs and for rlx's own commands."""
 
+import copy
 import os
 from contextlib import closing
 from typing import Any
@@ -9,10 +10,12 @@ import torch
 
 from rlx.agents.agent import Agent
 from rlx.config import learner, world
-from rlx.config.saved import load_config
+from rlx.config.hydra_app import Command
+from rlx.config.saved import load_job
 from rlx.config.settings import Settings, parse
 from rlx.config.targets import TARGET
-from rlx.envs.batch import ROW, EnvBatch
+from rlx.envs.batch import FIRST_ENV, EnvBatch
+from rlx.envs.checks import as_observation
 from rlx.errors import RlxError
 from rlx.preprocess import Observer
 from rlx.runs import checkpoint
@@ -31,6 +34,9 @@ class Policy:
         with checkpoint.load(folder, folder.best) as best:
             self.agent.network.load_state_dict(best["weights"])
             self.env_steps: int = best["env_steps"]
+            self.env_state: dict[str, Any] = copy.deepcopy(best["env_state"])
+            self.ends: bool = best["ends"]
+        envs.load_state_dict(self.env_state)
         self._native_action = envs.native_action
         self._observer = Observer(self.chain, 1, stream(settings.seed, "policy preprocessing"))
         self.reset()
@@ -47,7 +53,8 @@ class Policy:
         """Take the next raw observation, and return what the network sees: [1, time, *frame]."""
         observer = self._observer
         try:
-            (observer.push if self._started else observer.start)(ROW, [raw_observation])
+            raw = as_observation(self.chain.raw_space, raw_observation, first=False)
+            (observer.push if self._started else observer.start)(FIRST_ENV, [raw])
         except RlxError as error:
             given, trained = np.shape(raw_observation), self.chain.raw_space.shape
             if trained is None or given == trained:
@@ -58,11 +65,11 @@ class Policy:
                 f"{list(given)}. Make the env with the run's settings: {options}."
             ) from error
         self._started = True
-        return observer.observations(ROW)
+        return observer.observations(FIRST_ENV)
 
 
 def load(run: str | os.PathLike[str], *, trust: bool) -> Policy:
     folder = RunFolder(run)
-    settings = parse(load_config(folder, ["device=cpu"], trust=trust))
+    settings = parse(load_job(folder, Command(["device=cpu"]), trust=trust).config)
     with closing(world.make_envs(settings)) as envs:
         return Policy(folder, settings, envs)

@@ -1,5 +1,6 @@
 """Helpers for tests that go through the command line."""
 
+import csv
 import io
 import json
 import os
@@ -51,6 +52,14 @@ def read_json(path):
     return json.loads(Path(path).read_text())
 
 
+def read_rows(path):
+    """Of one of a run's CSV files. An empty cell is NaN."""
+    with Path(path).open() as file:
+        return [
+            {k: float(cell or "nan") for k, cell in row.items()} for row in csv.DictReader(file)
+        ]
+
+
 def wait_for(condition, process=None, seconds=90):
     deadline = time.monotonic() + seconds
     while not condition():
@@ -72,8 +81,6 @@ def saved_state(path, name="last.pt"):
 def assert_same_run(one, other):
     """The same episodes, logs, weights, replay and result. Only the times may differ."""
     import torch
-
-    from rlx.runs.table import read_rows
 
     def timeless(row):
         return {key: str(value) for key, value in row.items() if key != "train_seconds"}

@@ -7,8 +7,7 @@ import psutil
 import pytest
 
 from rlx.config import hydra_app
-from rlx.runs.table import read_rows
-from tests.commands import QUICK, count_lines
+from tests.commands import QUICK, count_lines, read_rows
 
 pytestmark = pytest.mark.slow
 

@@ -83,7 +83,7 @@ def clock_at(steps=0, episodes=0, updates=0, budget=1000):
 
 @functools.cache
 def _composed(overrides):
-    return hydra_app.compose(overrides)
+    return hydra_app.compose(overrides).config
 
 
 def composed(*overrides, changes=None):

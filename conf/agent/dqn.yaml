@@ -22,6 +22,7 @@ epsilon:
   length: ${tuned.epsilon_length}
   unit: budget # or steps, or episodes
   shape: linear # or exponential
+  delay: ${..warmup} # steps at `start`: before its first update, the network knows nothing
 
 target:
   every: ${tuned.target_every}

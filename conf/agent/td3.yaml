@@ -31,6 +31,7 @@ noise:
   length: 0.3
   unit: budget
   shape: linear
+  delay: ${..warmup}
 
 target:
   every: ${..delay}

@@ -10,7 +10,7 @@ env:
   id: ??? # such as ALE/Pong-v5, or just Pong
   frame_skip: 4
   noop_max: 30
-  sticky_actions: 0 # the DQN papers' setting; later work uses 0.25
+  sticky_actions: 0.25 # as in ALE v5. With the DQN papers' 0, most episodes are copies
   episodic_life: true
 
 steps: 1_000_000

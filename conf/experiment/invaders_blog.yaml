@@ -28,6 +28,7 @@ agent:
     length: 999.5 # -1 / ln(0.999)
     unit: episodes
     shape: exponential
+    delay: 0
   target:
     every: 5
     unit: episodes

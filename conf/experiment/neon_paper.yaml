@@ -38,6 +38,7 @@ agent:
     length: 2000
     unit: steps
     shape: exponential
+    delay: 0
   target:
     every: 5
     unit: episodes

@@ -4,3 +4,4 @@ convolutions:
   - { channels: 16, kernel: 4, stride: 2 }
   - { channels: 32, kernel: 4, stride: 2 }
 hidden: [128, 128]
+standardise_pictures: true # those of floats, whose dtype does not tell their scale

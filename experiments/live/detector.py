@@ -16,7 +16,7 @@ import numpy as np
 
 from rlx.config import hydra_app, world
 from rlx.config.settings import parse
-from rlx.envs.batch import ROW
+from rlx.envs.batch import FIRST_ENV
 from rlx.envs.neon import NeonEnv
 from rlx.envs.screen import ScreenEnv
 from rlx.games.neon import play
@@ -66,10 +66,10 @@ def live(endings: int) -> None:
         env.launch = dataclasses.replace(env.launch, command=command)
         agreed, delays, steps = 0, [], 0
         for _ in range(endings):
-            env.reset(ROW, ROW)
+            env.reset(FIRST_ENV, FIRST_ENV)
             before, ended = len(log.read_text().split()), False
             while not ended:
-                ended = env.step(ROW, rng.integers(3, size=1)).terminated[0]
+                ended = env.step(FIRST_ENV, rng.integers(3, size=1)).terminated[0]
                 steps += 1
             noticed, crashes = time.monotonic(), log.read_text().split()[before:]
             if len(crashes) == 1:

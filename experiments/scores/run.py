@@ -1,6 +1,6 @@
 """Runs rlx's plain commands on three seeds, and prints the table of docs/results.md.
 
-    python experiments/scores/run.py [ROW ...]
+    python experiments/scores/run.py [FIRST_ENV ...]
 
 Each run is timed from outside, start to finish. Memory is the peak of the process and its
 children together. Rows that are run again replace their part of results.json.

@@ -10,7 +10,7 @@ from rlx.clock import Clock
 from rlx.config import hardware, hydra_app, world
 from rlx.config.parts import make_parts
 from rlx.config.settings import parse
-from rlx.spaces import action_kind
+from rlx.envs.spaces import action_kind
 from rlx.training.collector import Collector
 from rlx.training.feeder import Feeder
 

@@ -29,7 +29,7 @@ from rlx.config import hardware, world
 from rlx.config.saved import load_config
 from rlx.config.settings import parse
 from rlx.games.invaders import rules
-from rlx.lazy_picture import drawn
+from rlx.envs.lazy_picture import drawn
 from rlx.runs.folder import RunFolder
 from rlx.training.run import Run
 

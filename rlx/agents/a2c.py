@@ -15,10 +15,10 @@ from rlx.agents.agent import Agent, RolloutOptions, Task, Turn
 from rlx.agents.descent import Descent
 from rlx.agents.optimizer import OptimizerOptions
 from rlx.clock import Clock
+from rlx.envs.spaces import action_kind
 from rlx.networks.actor_critic import PolicyAndValue
 from rlx.networks.views import acting_view
 from rlx.quantities import Positive
-from rlx.spaces import action_kind
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,7 @@ class A2C(Agent):
 
     def training_step(self, turn: Turn) -> None:
         for states, actions, returns, discounts, *_ in turn.batches:
+            self.fit_return_scale(returns)
             loss, (entropy,) = self.descend(turn.clock, states, actions, returns, discounts)
             if self.continuous:  # the entropy bonus would widen it for ever, far past the bounds
                 self.network.log_deviation.data.clamp_(max=0)
@@ -91,6 +92,9 @@ class A2C(Agent):
         if self.continuous:
             return None
         return torch.from_numpy(self._policy(observations)).softmax(1).numpy()
+
+    def unused_settings(self) -> dict[str, str]:
+        return {} if self.continuous else {"initial_deviation": "this env's actions are discrete"}
 
     def schedules(self, clock: Clock) -> dict[str, float]:
         return {"lr": self.descend.lr(clock)}

@@ -17,10 +17,10 @@ from rlx.agents.optimizer import OptimizerOptions
 from rlx.agents.tape import Tape, can_tape
 from rlx.agents.target import TargetNetwork
 from rlx.clock import Clock
+from rlx.envs.spaces import ActionKind
 from rlx.errors import RlxError
 from rlx.networks import Encoder
 from rlx.replay.feeding import Feeding, ReplayOptions, RolloutOptions
-from rlx.spaces import ActionKind
 
 __all__ = ["Agent", "Batch", "ReplayOptions", "RolloutOptions", "Task", "Turn"]
 
@@ -108,6 +108,26 @@ class Agent(LightningModule, ABC):
         for child in self.children():
             if isinstance(child, TargetNetwork):
                 child.catch_up()
+
+    def fit_return_scale(self, returns: Tensor) -> float:
+        """Keep `network.return_scale` fit for these returns, and the learned values in its units.
+
+        This is PopArt's rescaling (van Hasselt et al., 2016). Gives the ratio that it applied.
+        """
+        network: Any = self.network
+        if (ratio := network.return_scale.fit(returns)) != 1:
+            targets = [self.target.network] if hasattr(self, "target") else []  # type: ignore[union-attr]
+            with torch.no_grad():
+                for each in (network, *targets):
+                    for weights in each.value_weights():
+                        weights.mul_(ratio)
+            for target in targets:
+                target.return_scale.factor.copy_(network.return_scale.factor)
+        return ratio
+
+    def unused_settings(self) -> dict[str, str]:
+        """Its settings that have no effect as the others are set, each with the reason."""
+        return {}
 
     def schedules(self, clock: Clock) -> dict[str, float]:
         """The present value of each scheduled setting, for the logs."""

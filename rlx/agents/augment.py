@@ -7,9 +7,9 @@ from gymnasium.spaces import flatdim
 from torch import Tensor
 
 from rlx.agents.agent import Batch, Task
+from rlx.envs.spaces import action_kind, describe, is_mirror
 from rlx.errors import RlxError
 from rlx.quantities import Natural
-from rlx.spaces import action_kind, describe, is_mirror
 
 HEIGHT, WIDTH = 2, 3  # axes of [batch, time, height, width, *colours]
 

@@ -69,6 +69,7 @@ class DQN(Agent):
 
     def training_step(self, turn: Turn) -> None:
         for batch in turn.batches:
+            self.fit_return_scale(batch.returns)
             self.target.follow(turn.clock)
             loss, (errors,) = self.descend(turn.clock, *self.augment(batch).tensors)
             if batch.prioritise is not None:
@@ -115,6 +116,16 @@ class DQN(Agent):
         if greedy.any():
             np.copyto(actions, self.action_values(observations, noise=True).argmax(1), where=greedy)
         return actions
+
+    def unused_settings(self) -> dict[str, str]:
+        options = self.options
+        unused = {f"epsilon.{k}": why for k, why in options.epsilon.unused_settings().items()}
+        if not options.munchausen.alpha:
+            names = "munchausen.temperature", "munchausen.clip"
+            unused |= dict.fromkeys(names, "agent.munchausen.alpha is 0")
+        if not options.caution.share:
+            unused["caution.idle_action"] = "agent.caution.share is 0"
+        return unused
 
     def schedules(self, clock: Clock) -> dict[str, float]:
         return {"epsilon": self.options.epsilon(clock), "lr": self.descend.lr(clock)}

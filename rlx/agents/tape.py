@@ -8,7 +8,7 @@ same kernels run on the same numbers, so the results are the same bit for bit.
 import functools
 from collections import deque
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -16,8 +16,7 @@ from torch._ops import OpOverload
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
 
-Result = TypeVar("Result")
-Inputs = tuple[Tensor | None, ...]
+type Inputs = tuple[Tensor | None, ...]
 
 PATIENCE = 50
 """Calls. A recording costs about as much as the tape saves in that many."""
@@ -29,7 +28,7 @@ def can_tape(agent: nn.Module) -> bool:
     return packages <= {"rlx", "torch"} and all(p.is_cpu for p in agent.parameters())
 
 
-class Tape(Generic[Result]):
+class Tape[Result]:
     """Stands in for `function`. Each call overwrites the tensors that the last one returned.
 
     The first call is recorded. Inputs of another shape go to the function itself, until they

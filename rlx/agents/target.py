@@ -2,14 +2,13 @@
 
 import copy
 from dataclasses import dataclass
-from typing import Annotated, Any, Generic, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import torch
 from annotated_types import Gt, Le
 from torch import Tensor, nn
 
 from rlx.clock import Clock
-from rlx.networks.views import Network
 from rlx.quantities import Count
 
 
@@ -20,7 +19,7 @@ class TargetOptions:
     tau: Annotated[float, Gt(0), Le(1)]  # how far each update moves it: 1 is a hard copy
 
 
-class TargetNetwork(nn.Module, Generic[Network]):
+class TargetNetwork[Network: nn.Module](nn.Module):
     def __init__(self, online: Network, options: TargetOptions) -> None:
         super().__init__()
         self.network = copy.deepcopy(online).requires_grad_(False).eval()

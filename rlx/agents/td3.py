@@ -82,6 +82,7 @@ class TD3(Agent):
     def training_step(self, turn: Turn) -> None:
         clock = turn.clock
         for batch in turn.batches:
+            self.fit_return_scale(batch.returns)
             self.target.follow(clock)
             loss, (errors, features) = self.fit_critics(clock, *self.augment(batch).tensors)
             if (clock.updates + 1) % self.options.delay == 0:
@@ -124,6 +125,12 @@ class TD3(Agent):
             return self.rng.uniform(-1, 1, shape).astype(np.float32)
         noise = self.options.noise(clock) * self.rng.standard_normal(shape, np.float32)
         return (self.act(observations) + noise).clip(-1, 1)
+
+    def unused_settings(self) -> dict[str, str]:
+        unused = {f"noise.{k}": why for k, why in self.options.noise.unused_settings().items()}
+        if not self.options.smoothing.deviation:
+            unused["smoothing.clip"] = "agent.smoothing.deviation is 0"
+        return unused
 
     def schedules(self, clock: Clock) -> dict[str, float]:
         return {"noise": self.options.noise(clock), "lr": self.fit_critics.lr(clock)}

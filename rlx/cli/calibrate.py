@@ -34,7 +34,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: list[str]) -> None:
     options, rest = _parser().parse_known_args(argv)
-    env = world.make_envs(parse(hydra_app.compose(rest)))
+    env = world.make_envs(parse(hydra_app.compose(rest).config))
     names = [arg.removeprefix("env=") for arg in rest if arg.startswith("env=")]
     if not (names and isinstance(env, ScreenEnv)):
         raise RlxError("calibrate is for a live game. Name one, such as env=neon_drive.")
@@ -49,7 +49,7 @@ def main(argv: list[str]) -> None:
     region = Region(*options.region) if options.region else sign.region if sign else WHOLE
     region.check()
 
-    folder = hydra_app.config_dir(rest) or DEFAULT_FOLDER
+    folder = hydra_app.parse_command(rest).config_dir or DEFAULT_FOLDER
     base = names[-1].removesuffix(SUFFIX)
     path = folder / "env" / f"{base}{SUFFIX}.yaml"
     overlay = read_overlay(path, base)

@@ -1,22 +1,20 @@
 """`rlx check [overrides]`: build all that training would, and show it, without training."""
 
 from contextlib import closing
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from hydra.core.hydra_config import HydraConfig
-from omegaconf import DictConfig
 
 from rlx.config import hardware, hydra_app, world
+from rlx.config.effect import require_effect
 from rlx.config.job import Job
-from rlx.config.parts import make_parts
-from rlx.config.settings import Settings, parse
+from rlx.config.parts import make_parts, unused_settings
+from rlx.config.settings import parse
 from rlx.console import format_bytes
-from rlx.envs.batch import ROW, EnvBatch
+from rlx.envs.batch import FIRST_ENV, EnvBatch
+from rlx.envs.lazy_picture import drawn
 from rlx.envs.live import LiveEnv
 from rlx.errors import RlxError
-from rlx.lazy_picture import drawn
 from rlx.preprocess import Observer
 from rlx.replay import Ring
 from rlx.replay.memory import available_memory
@@ -29,18 +27,15 @@ STEPS = 40
 def main(argv: list[str]) -> None:
     if any(word.startswith("sweep=") for word in argv):
         raise RlxError("check takes one run's settings. A search checks its own ranges.")
-    hydra_app.run(check, argv)
+    hydra_app.run(hydra_app.parse_command(argv), _check)
 
 
-def check(config: DictConfig) -> None:
-    with hydra_app.job_folder() as out:
-        _check(parse(Job.of(config, HydraConfig.get()).config), out)
-
-
-def _check(settings: Settings, out: Path) -> None:
+def _check(job: Job, place: hydra_app.Placement) -> None:
+    settings, out = parse(job.config), place.folder
     hardware.set_threads(settings.threads)
     with closing(world.make_envs(settings)) as batch, batch.watched() as envs:
-        _, chain, _, agent, replay = make_parts(settings, envs)
+        _, chain, _, agent, replay = parts = make_parts(settings, envs)
+        require_effect(job.given, [unused_settings(settings, parts)])
         print(f"Checking {envs.description}: actions {envs.action_space}.", flush=True)
         raw, game = _sample(envs, settings.seed)
         if isinstance(envs, LiveEnv):
@@ -53,8 +48,8 @@ def _check(settings: Settings, out: Path) -> None:
         timing = "" if stage.milliseconds is None else f"{stage.milliseconds:8.3f} ms"
         print(f"  {stage.name:<15} {stage.shape:<26}{timing}".rstrip())
     observer = Observer(chain, 1, np.random.default_rng(0))
-    observer.start(ROW, raw[-1:])
-    acting = chain_picture.median_milliseconds(agent.act, observer.observations(ROW))
+    observer.start(FIRST_ENV, raw[-1:])
+    acting = chain_picture.median_milliseconds(agent.act, observer.observations(FIRST_ENV))
     parameters = sum(parameter.numel() for parameter in agent.network.parameters())
     print(f"Network: {parameters:,} parameters; {acting:.3f} ms an action on {agent.device.type}.")
     capacity, each = replay.ring.capacity, Ring.slot_bytes(chain.frame_space, envs.action_space)
@@ -69,14 +64,14 @@ def _check(settings: Settings, out: Path) -> None:
 def _sample(envs: EnvBatch, seed: int) -> tuple[list[Any], np.ndarray | None]:
     """The raw observations of the start of an episode, short of its end, and the last picture."""
     envs.resize(1)
-    envs.reset(ROW, np.array([seed]))
+    envs.reset(FIRST_ENV, np.array([seed]))
     envs.action_space.seed(seed)
     raw, game = [], None
     for _ in range(STEPS):
-        raw.append(drawn(envs.observe(ROW)[0]))
+        raw.append(drawn(envs.observe(FIRST_ENV)[0]))
         game = envs.render(0)
-        outcome = envs.step(ROW, np.array([envs.action_space.sample()]))
+        outcome = envs.step(FIRST_ENV, np.array([envs.action_space.sample()]))
         if outcome.terminated[0] or outcome.truncated[0]:
-            envs.reset(ROW, np.array([seed]))
+            envs.reset(FIRST_ENV, np.array([seed]))
             break
     return raw, game

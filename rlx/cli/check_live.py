@@ -7,7 +7,7 @@ from time import perf_counter
 
 import numpy as np
 
-from rlx.envs.batch import ROW
+from rlx.envs.batch import FIRST_ENV
 from rlx.envs.live import LiveEnv
 from rlx.envs.screen import ScreenEnv
 from rlx.errors import RlxError, Stopped
@@ -76,7 +76,7 @@ def _try_keys(env: ScreenEnv, game_over: Detector) -> None:
     def trial(keys: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         for _ in range(ATTEMPTS):
             if game_over.sees(session.grab):
-                env.reset(ROW, ROW)
+                env.reset(FIRST_ENV, FIRST_ENV)
             before, paused = session.grab(region), session.paused_seconds
             session.press(keys, env.controls.held_keys)
             session.wait(RESPONSE_SECONDS)

@@ -6,13 +6,14 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from rlx.cli.saved_run import parse_arguments, playing_settings
+from rlx.cli.saved_run import parse_arguments, playing_job
+from rlx.config.settings import parse
 from rlx.runs.folder import write_json
 
 
 def main(argv: list[str]) -> None:
     folder, changes, _ = saved = parse_arguments("eval", argv)
-    settings = playing_settings(saved)
+    settings = parse(playing_job(saved).config)
 
     from rlx.config import hardware, world  # late: mistakes above need not wait for torch
     from rlx.policy import Policy
@@ -26,8 +27,8 @@ def main(argv: list[str]) -> None:
         print(
             f"Playing {envs.description}, with the policy of step {policy.env_steps:,}.", flush=True
         )
-        test = judge.scores(policy.agent.act, "test", episodes)
-        summary = scores.summarise(test, judge.random_scores(episodes))
+        test = judge.evaluate(policy.agent.act, "test", episodes, policy.ends)
+        summary = scores.summarise(test, judge.random_play(test))
         print(scores.describe(summary), flush=True)
 
         folder.require_no_links()
@@ -35,7 +36,10 @@ def main(argv: list[str]) -> None:
         parent.mkdir(parents=True, exist_ok=True)
         out = Path(tempfile.mkdtemp(prefix=time.strftime("%Y-%m-%d_%H-%M-%S_"), dir=parent))
         out.chmod(parent.stat().st_mode)
-        write_json(out / "scores.json", {"overrides": changes, **summary, "scores": test.tolist()})
+        write_json(
+            out / "scores.json",
+            {"overrides": changes.overrides, **summary, "scores": test.scores.tolist()},
+        )
         print(f"Scores: {out / 'scores.json'}", flush=True)
         if settings.eval.video_seconds:
             watch.record(policy, envs, out / "video.webm")

@@ -4,6 +4,7 @@ import errno
 import importlib
 import signal
 import sys
+import traceback
 from typing import NoReturn
 
 from rlx import __version__, garbage
@@ -17,16 +18,9 @@ def main(argv: list[str] | None = None) -> None:
         _dispatch(sys.argv[1:] if argv is None else argv)
     except RlxError as error:
         _fail(str(error))
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            if error.filename is None:
-                raise
-            _fail(f"{error.filename}: {error.strerror}.")
-        _fail(
-            f"The disk is full ({error}). The last whole checkpoint is kept: "
-            "free some space, then use `rlx resume`."
-        )
-    except (KeyboardInterrupt, Stopped):
+    except Exception as error:
+        _fail(_explain(error))
+    except KeyboardInterrupt, Stopped:
         _fail("Interrupted.", 128 + signal.SIGINT)
 
 
@@ -46,6 +40,20 @@ def _dispatch(argv: list[str]) -> None:
                 "Settings are written key=value; see rlx --help."
             )
     importlib.import_module(f"rlx.cli.{command}").main(argv)
+
+
+def _explain(error: Exception) -> str:
+    """Raises the error again if it is rlx's own bug, which needs its whole traceback."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return f"The disk is full ({error}). Free some space."
+    from rlx.config.user_code import users_frames
+
+    if frames := users_frames(error):
+        lines = [*frames.format(), *traceback.format_exception_only(error)]
+        return f"An error in code outside rlx:\n{''.join(lines).rstrip()}"
+    if isinstance(error, OSError) and error.filename is not None:
+        return f"{error.filename}: {error.strerror}."
+    raise error
 
 
 def _fail(message: str, code: int = 1) -> NoReturn:

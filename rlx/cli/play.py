@@ -3,7 +3,7 @@
 from contextlib import closing
 from pathlib import Path
 
-from rlx.cli.saved_run import parse_arguments, playing_settings
+from rlx.cli.saved_run import parse_arguments, playing_job
 from rlx.config import hydra_app, world
 from rlx.config.settings import parse
 from rlx.envs.invaders import Invaders
@@ -29,7 +29,7 @@ def _play(argv: list[str]) -> None:
 
     if any(word.startswith("agent=") for word in argv):
         raise RlxError("An agent must train first. To watch one, use `rlx play RUN`.")
-    settings = parse(hydra_app.compose(argv))
+    settings = parse(hydra_app.compose(argv).config)
     seed = settings.seed if any(word.startswith("seed=") for word in argv) else None
     game, arguments = world.env_class(settings)
     if game in (NeonEnv, AnalogNeonEnv):
@@ -47,7 +47,7 @@ def _play(argv: list[str]) -> None:
 
 def _watch(argv: list[str]) -> None:
     saved = parse_arguments("play", argv)
-    settings = playing_settings(saved)
+    settings = parse(playing_job(saved).config)
 
     from rlx.config import hardware  # late: mistakes above need not wait for torch
     from rlx.policy import Policy

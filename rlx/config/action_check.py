@@ -1,17 +1,16 @@
 """Refuses an agent that cannot handle an env's actions, and names those that can."""
 
-from importlib import resources
 from typing import Any
 
 import yaml
 from gymnasium.spaces import Space
 
 from rlx.agents.agent import Agent
-from rlx.config.groups import built_in_groups
+from rlx.config.groups import FOLDER, built_in_groups
 from rlx.config.targets import TARGET, locate
 from rlx.envs.actions import MAX_COMBINATIONS
+from rlx.envs.spaces import action_kind
 from rlx.errors import RlxError
-from rlx.spaces import action_kind
 
 
 def require_fitting_actions(agent: type[Agent], space: Space[Any], *, learns: bool) -> None:
@@ -36,5 +35,5 @@ def require_fitting_actions(agent: type[Agent], space: Space[Any], *, learns: bo
 
 def _class(preset: str) -> type[Agent]:
     """A preset names its class, or else builds on the first of its `defaults`."""
-    node = yaml.safe_load(resources.files("rlx_conf").joinpath(f"agent/{preset}.yaml").read_bytes())
+    node = yaml.safe_load((FOLDER / f"agent/{preset}.yaml").read_bytes())
     return locate(node, "agent", Agent)[0] if TARGET in node else _class(node["defaults"][0])

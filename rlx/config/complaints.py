@@ -6,7 +6,8 @@ from typing import Any
 
 from hydra.errors import MissingConfigException
 
-from rlx.config import overrides, tree
+from rlx import tree
+from rlx.config import overrides
 from rlx.config.groups import built_in_groups
 from rlx.errors import RlxError, needs_extra, suggest
 

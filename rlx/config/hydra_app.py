@@ -1,163 +1,165 @@
-"""Runs Hydra on a list of arguments, and turns its complaints into short messages."""
+"""Runs Hydra on a command line, or composes one config from it."""
 
 import argparse
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import hydra
-from hydra._internal.hydra import Hydra
-from hydra._internal.sources_registry import SourcesRegistry
-from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.types import Override
-from hydra.core.plugins import Plugins
 from hydra.errors import HydraException
 from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
-from hydra_plugins.rlx_sweeper import OptunaSweeper
-from rlx.config import complaints, overrides, resolvers, sources
+from rlx.config import complaints, overrides, sources
 from rlx.config.groups import built_in_groups
 from rlx.config.job import Job
+from rlx.config.sweeper import Launcher
 from rlx.errors import RlxError
 
-
-def run(task: Callable[[DictConfig], Any], argv: Sequence[str]) -> None:
-    """Call `task` with each config that the arguments describe: one, or several with `-m`."""
-    settings, flags = _split(argv)
-    mistakes: list[RlxError] = []
-
-    def job(config: DictConfig) -> Any:
-        try:
-            return task(config)
-        except RlxError as error:
-            if HydraConfig.get().mode == RunMode.MULTIRUN:
-                raise  # Hydra says which job it was
-            return mistakes.append(error)
-
-    saved = sys.argv
-    # Hydra reads `sys.argv`, and raises its errors only if told to through the environment.
-    sys.argv, os.environ["HYDRA_FULL_ERROR"] = ["rlx", *settings, *flags], "1"
-    try:
-        with _hydra_ready(argv):
-            hydra.main("pkg://rlx_conf", "config", version_base="1.3")(job)()
-    finally:
-        sys.argv = saved
-    if mistakes:
-        raise mistakes[0]
+ALLOWED_TARGETS = ("hydra_plugins.*",)
+"""What Hydra itself may build from a config. rlx builds its own parts, and checks their classes."""
+_composing = threading.RLock()  # Hydra keeps its state in globals
 
 
-def compose(argv: Sequence[str]) -> dict[str, Any]:
-    """The one config that the arguments describe, resolved. Makes no run folder."""
-    if names_another_root(argv):
-        raise RlxError("This command does not take --config-name. Give the settings as overrides.")
-    with _hydra_ready(argv):
-        config = _compose(_split(argv)[0], config_dir(argv))
-        return Job.of(config, config.hydra).config
+class Command(NamedTuple):
+    """A command line in Hydra's terms."""
+
+    overrides: list[str]
+    config_dir: Path | None = None
+    config_name: str = "config"
+    flags: tuple[str, ...] = ()  # Hydra's others, such as -m
+
+    @property
+    def parsed(self) -> list[Override]:
+        return [overrides.parse(line) for line in self.overrides]
+
+    def having(self, lines: Sequence[str]) -> Command:
+        """With these overrides in place of its own."""
+        return self._replace(overrides=list(lines))
 
 
-def choices(argv: Sequence[str]) -> dict[str, str | None]:
-    """Each group's option, which a YAML file may have chosen. A swept group has its default."""
-    groups = {*built_in_groups(), "hydra/launcher", "hydra.searchpath"}
-    single = [o for o in parsed_settings(argv) if not o.is_sweep_override()]
-    lines = [str(o.input_line) for o in single if o.key_or_group in groups]
-    with _hydra_ready(argv):
-        config = _compose(lines, config_dir(argv), _flags(argv).config_name or "config")
-        return dict(config.hydra.runtime.choices)
-
-
-def recompose(lines: Sequence[str]) -> Job:
-    """Another config from the same files, while Hydra runs."""
-    config = hydra.compose("config", list(lines), return_hydra_config=True)
-    return Job.of(config, config.hydra)
-
-
-@contextmanager
-def job_folder() -> Iterator[Path]:
-    """The folder that Hydra made for this job. One that rlx named goes again if it stays empty."""
-    job = HydraConfig.get()
-    folder = Path(job.runtime.output_dir)
-    try:
-        yield folder
-    finally:
-        if not any(line.startswith("hydra.run.dir") for line in job.overrides.hydra):
-            with suppress(OSError):
-                folder.rmdir()
-
-
-def launcher(hydra_node: Any) -> str:
-    is_multirun = hydra_node.mode == RunMode.MULTIRUN
-    return hydra_node.runtime.choices["hydra/launcher"] if is_multirun else "basic"
-
-
-def names_another_root(argv: Sequence[str]) -> bool:
-    return _flags(argv).config_name is not None
-
-
-def parsed_settings(argv: Sequence[str]) -> list[Override]:
-    return [overrides.parse(line) for line in _split(argv)[0]]
-
-
-def config_dir(argv: Sequence[str]) -> Path | None:
-    return _flags(argv).config_dir
-
-
-def _flags(argv: Sequence[str]) -> argparse.Namespace:
+def parse_command(argv: Sequence[str]) -> Command:
     parser = argparse.ArgumentParser(prog="rlx", add_help=False, allow_abbrev=False)
     parser.add_argument("--config-dir", "-cd", type=Path)
-    parser.add_argument("--config-name", "-cn")
-    return parser.parse_known_args(argv)[0]
-
-
-def _split(argv: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The overrides, and the flags with their values: Hydra wants them apart."""
-    settings, flags = [], []
-    for previous, word in zip(["", *argv], argv, strict=False):
-        is_value = previous in ("--config-dir", "-cd")
-        if not is_value and not word.startswith("-") and ("=" in word or word.startswith("~")):
-            settings.append(overrides.quote(word))
-        elif word.startswith("-") or (
-            previous.startswith("-") and previous not in ("-m", "--multirun")
-        ):
+    parser.add_argument("--config-name", "-cn", default="config")
+    known, rest = parser.parse_known_args(argv)
+    lines, flags = [], []
+    for previous, word in zip(["", *rest], rest, strict=False):
+        follows_flag = previous.startswith("-") and previous not in ("-m", "--multirun")
+        if not word.startswith("-") and ("=" in word or word.startswith("~")):
+            lines.append(overrides.quote(word))
+        elif word.startswith("-") or follows_flag:
             flags.append(word)
         else:
             raise RlxError(f"'{word}' is not a setting. Write key=value, with no spaces around =.")
     for group in built_in_groups():
-        if f"{group}=null" in settings:
+        if f"{group}=null" in lines:
             other = "preprocess=none" if group == "preprocess" else "one of its choices"
             raise RlxError(f"{group}=null is not a choice. Leave it out, or write {other}.")
-    return settings, flags
+    return Command(lines, known.config_dir, known.config_name, tuple(flags))
 
 
-def _compose(settings: Sequence[str], folder: Path | None, root: str = "config") -> DictConfig:
-    """With the folder where `--config-dir` puts it, so that it may hold the root config too."""
-    with hydra.initialize_config_module("rlx_conf", version_base="1.3"):
-        if folder is not None:
-            path = GlobalHydra.instance().config_loader().get_search_path()
-            path.prepend("command-line", f"file://{folder.resolve()}", SearchPathQuery("schema"))
-            GlobalHydra.instance().clear()
-            Hydra.create_main_hydra2("rlx", path)
-        return hydra.compose(root, list(settings), return_hydra_config=True)
+def compose(command: Command | Sequence[str]) -> Job:
+    """The one config that a command describes. Makes no run folder."""
+    if not isinstance(command, Command):
+        command = parse_command(command)
+    config, files = _compose(command)
+    return replace(Job.of(config, config.hydra), user_files=files)
+
+
+def choices(command: Command) -> dict[str, str | None]:
+    """Each group's option, which a YAML file may have chosen. A swept group has its default."""
+    groups = {*built_in_groups(), "hydra/launcher", "hydra.searchpath"}
+    single = [o for o in command.parsed if not o.is_sweep_override()]
+    config, _ = _compose(
+        command.having([str(o.input_line) for o in single if o.key_or_group in groups])
+    )
+    return dict(config.hydra.runtime.choices)
+
+
+def _compose(command: Command) -> tuple[DictConfig, dict[str, Any]]:
+    with _composing, _reading(command) as reading:
+        state = GlobalHydra.instance()
+        outer, state.hydra = state.hydra, None  # rlx's own, or that of a program that calls rlx
+        try:
+            hydra.initialize_config_module("rlx_conf", "rlx")
+            config = hydra.compose(command.config_name, command.overrides, return_hydra_config=True)
+        finally:
+            state.hydra = outer
+        return config, reading.settings
+
+
+class Placement(NamedTuple):
+    """Where Hydra has put a job."""
+
+    folder: Path
+    grid: Path | None = None  # the folder of the grid that it belongs to
+    launcher: str = "basic"
+
+
+@dataclass
+class _Tasks:
+    """Hydra's task function. The search's sweeper calls `search` in its place."""
+
+    each_job: Callable[[Job, Placement], object]
+    search: Callable[[Launcher], None] | None
+    mistake: Exception | None = None
+
+    def __call__(self, config: DictConfig) -> object:
+        node = HydraConfig.get()
+        place = Placement(folder := Path(node.runtime.output_dir))
+        if node.mode == RunMode.MULTIRUN:
+            place = Placement(folder, Path(node.sweep.dir), node.runtime.choices["hydra/launcher"])
+        try:
+            return self.each_job(Job.of(config, node), place)
+        except Exception as error:
+            if node.mode == RunMode.MULTIRUN:
+                raise  # Hydra says which job it was
+            self.mistake = error
+            return None
+        finally:
+            if not any(line.startswith("hydra.run.dir") for line in node.overrides.hydra):
+                with suppress(OSError):
+                    folder.rmdir()  # a folder that rlx named goes again if it stayed empty
+
+
+def run(
+    command: Command,
+    each_job: Callable[[Job, Placement], object],
+    search: Callable[[Launcher], None] | None = None,
+) -> None:
+    """Call `each_job` with the command's config, or with each of a grid's; or else `search`."""
+    tasks, saved = _Tasks(each_job, search), sys.argv
+    # Hydra reads `sys.argv`, and raises its errors only if told to through the environment.
+    sys.argv, os.environ["HYDRA_FULL_ERROR"] = ["rlx", *command.overrides, *command.flags], "1"
+    try:
+        with _reading(command):
+            main = hydra.main(
+                "pkg://rlx_conf", command.config_name, execution_whitelist=ALLOWED_TARGETS
+            )
+            main(tasks)()
+    finally:
+        sys.argv = saved
+    if tasks.mistake:
+        raise tasks.mistake
 
 
 @contextmanager
-def _hydra_ready(argv: Sequence[str]) -> Iterator[None]:
-    Plugins.instance().register(OptunaSweeper)  # an editable install hides it from Hydra's scan
-    SourcesRegistry.instance().types["file"] = sources.FileConfigSource
-    resolvers.register()
-    if (folder := config_dir(argv)) is not None:
-        sources.require_usable(folder)
+def _reading(command: Command) -> Iterator[sources.Reading]:
+    """With the user's folder on the search path, and Hydra's errors as short messages."""
     try:
-        yield
+        with sources.reading(command.config_dir) as reading:
+            yield reading
     except (HydraException, OmegaConfBaseException) as error:
-
-        def plain(choices: list[str]) -> Any:
-            return OmegaConf.to_container(_compose(choices, folder))
-
-        raise complaints.translate(error, _split(argv)[0], plain) from error
+        raise complaints.translate(
+            error, command.overrides, lambda lines: compose(command.having(lines)).template
+        ) from error

@@ -1,70 +1,102 @@
 """A composed config as plain data, with where it came from."""
 
+import copy
 import dataclasses
 import functools
+import hashlib
+import re
 import sys
-from dataclasses import dataclass
-from importlib import resources
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 import yaml
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import MissingMandatoryValue
 
-from rlx.config.groups import built_in_groups
+from rlx import tree
+from rlx.config import interpolation, overrides
+from rlx.config.groups import FOLDER, built_in_groups
 from rlx.config.targets import TARGET
+from rlx.config.trust import built_in_classes
 from rlx.errors import RlxError, suggest
-
-
-def resolve(config: DictConfig) -> dict[str, Any]:
-    """Plain values. `tuned` has done its work once the agent's interpolations are resolved."""
-    wanted = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
-    try:
-        plain: Any = OmegaConf.to_container(wanted, resolve=True, throw_on_missing=True)
-    except MissingMandatoryValue as error:
-        raise RlxError(f"{error.full_key} has no default. Add {error.full_key}=...") from None
-    known = _tuned_keys()
-    for key in set(plain.pop("tuned", ())) - known:
-        if f"${{tuned.{key}" not in OmegaConf.to_yaml(wanted):  # a user's agent may read its own
-            raise RlxError(f"tuned.{key} is not a setting. {suggest(key, known)}")
-    return plain
-
-
-@functools.cache
-def _tuned_keys() -> set[str]:
-    root = resources.files("rlx_conf").joinpath("config.yaml").read_text(encoding="utf-8")
-    return set(yaml.safe_load(root)["tuned"])
-
-
-def make_importable(folders: list[str]) -> None:
-    sys.path += [folder for folder in folders if folder not in sys.path]
 
 
 @dataclass(frozen=True)
 class Job:
-    config: dict[str, Any]
-    choices: dict[str, str | None]
-    overrides: list[str]
-    config_dirs: list[str]
+    template: dict[str, Any]
+    """The config with its `${...}` unresolved, so that a change reaches what depends on it."""
+    choices: dict[str, str | None] = field(default_factory=dict)
+    overrides: list[str] = field(default_factory=list)
+    config_dirs: list[str] = field(default_factory=list)
+    user_files: dict[str, Any] = field(default_factory=dict)
+    """What each of the user's own YAML files sets."""
+
+    def __post_init__(self) -> None:
+        sys.path += [folder for folder in self.import_paths if folder not in sys.path]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without the resolved config: a cluster's launcher writes its jobs to disk."""
+        return Job, tuple(getattr(self, item.name) for item in dataclasses.fields(self))
 
     @classmethod
     def of(cls, config: DictConfig, hydra: Any) -> Self:
-        """`hydra` is the config's own `hydra` node. The user's classes become importable."""
-        runtime = hydra.runtime
-        job = cls(
-            resolve(config),
-            {group: name for group, name in runtime.choices.items() if "hydra/" not in group},
-            list(OmegaConf.to_container(hydra.overrides.task)),  # type: ignore[arg-type]
-            [source.path for source in runtime.config_sources if source.schema == "file"],
-        )
-        job._require_agent_of_recipe()
-        make_importable(job.import_paths)
-        return job
+        """`hydra` is the config's own `hydra` node."""
+        template: Any = OmegaConf.to_container(config)
+        template.pop("hydra", None)
+        choices = {group: name for group, name in hydra.runtime.choices.items() if "/" not in group}
+        choices |= template.pop("stored", {}).get("choices", {})  # a search's best.yaml
+        lines: Any = OmegaConf.to_container(hydra.overrides.task)
+        folders = [s.path for s in hydra.runtime.config_sources if s.schema in ("rlx", "file")]
+        return cls(template, choices, lines, folders)
+
+    @functools.cached_property
+    def config(self) -> dict[str, Any]:
+        """Resolved, to build the run from. Never write it anywhere: see `stored`."""
+        self._require_agent_of_recipe()
+        plain = interpolation.resolve(self.template)
+        known = yaml.safe_load((FOLDER / "config.yaml").read_bytes())["tuned"]
+        for key in set(plain.pop("tuned", ())) - set(known):
+            if f"${{tuned.{key}" not in str(self.template):  # a user's agent may read its own
+                raise RlxError(f"tuned.{key} is not a setting. {suggest(key, known)}")
+        return plain
+
+    @functools.cached_property
+    def stored(self) -> dict[str, Any]:
+        """Resolved, but for what came from the environment, which may be a secret.
+
+        A number in one of rlx's own settings is none, and a seed must not change with the shell.
+        """
+        numbers = {
+            key: float(value) if re.search("[.e]", str(value)) else int(value)
+            for key, value in tree.leaves(self.config)
+            if re.fullmatch(r"-?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", str(value)) and self._is_ours(key)
+        }
+        stored, texts = copy.deepcopy(self.config), dict(tree.leaves(self.template))
+        for key in interpolation.from_environment(self.template) & numbers.keys():
+            tree.put(stored, key, numbers[key])
+        for key in interpolation.from_environment(self.template, public=numbers):
+            if key.partition(".")[0] in stored:
+                tree.put(stored, key, texts[key])
+        return stored
+
+    def _is_ours(self, key: str) -> bool:
+        node = self.config[root := key.partition(".")[0]]
+        if root == "preprocess":
+            node = node[key.split(".")[1]]
+        target = node.get(TARGET) if isinstance(node, dict) else None
+        return root not in ("env", "wandb") and (target is None or target in built_in_classes())
+
+    @property
+    def environment_digests(self) -> dict[str, str]:
+        """Enough to notice that a variable has changed, and too short to find its value from."""
+        values = dict(tree.leaves(self.config)) | dict(tree.nodes(self.config))
+        keys = sorted(interpolation.from_environment(self.template) & values.keys())
+        return {key: hashlib.sha256(repr(values[key]).encode()).hexdigest()[:4] for key in keys}
 
     def _require_agent_of_recipe(self) -> None:
         """Otherwise the complaint would be of some setting that the user never wrote."""
-        recipe, agent = self.choices.get("experiment"), str(self.config["agent"].get(TARGET))
+        recipe, agent = self.choices.get("experiment"), str(self.template["agent"].get(TARGET))
         another_kind = agent.startswith("rlx.") and not agent.endswith(".DQN")
         if another_kind and recipe in built_in_groups()["experiment"]:
             parts = (f"{group}={self.choices[group]}" for group in ("env", "network", "reward"))
@@ -77,10 +109,21 @@ class Job:
     @property
     def import_paths(self) -> list[str]:
         """Where the user's own classes are: beside their configs, or in the working directory."""
-        return [*self.config_dirs, str(Path.cwd())]
+        return list(dict.fromkeys([*self.config_dirs, str(Path.cwd())]))
+
+    @property
+    def given(self) -> list[str]:
+        """The settings that the command line gave a value."""
+        keys = (tree.key_of(line) for line in self.overrides if not line.startswith("~"))
+        return [key for key in keys if key not in self.choices]
+
+    def changed(self, lines: Sequence[str]) -> Self:
+        """With more overrides, which may not choose a group."""
+        template = overrides.apply(self.template, map(overrides.parse, lines))
+        return dataclasses.replace(self, template=template, overrides=[*self.overrides, *lines])
 
     def named(self, group: str, name: str) -> Self:
         """With this group and name in W&B, unless the user has chosen others."""
-        wandb = self.config["wandb"]
+        wandb = self.template["wandb"]
         wandb = wandb | {"group": wandb["group"] or group, "name": wandb["name"] or name}
-        return dataclasses.replace(self, config=self.config | {"wandb": wandb})
+        return dataclasses.replace(self, template=self.template | {"wandb": wandb})

@@ -1,18 +1,21 @@
 """Command-line overrides in Hydra's syntax."""
 
 import copy
+import math
 import os
 import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override, Quote, QuotedString
+from hydra.core.override_parser.types import Override, Quote, QuotedString, RangeSweep
 from hydra.errors import HydraException
 
-from rlx.config import tree
+from rlx import tree
 from rlx.errors import RlxError, suggest
 
+MOST_JOBS = 10_000
+"""Of a grid, and the most trials of a search."""
 FOLDER_KEYS = ("hydra.run.dir", "hydra.sweep.dir", "init_from")
 
 
@@ -43,6 +46,15 @@ def parse(argument: str) -> Override:
     return override
 
 
+def count_values(override: Override) -> int:
+    """Of a list or a range, without making them."""
+    sweep: Any = override.value()
+    if isinstance(sweep, RangeSweep):
+        start, stop, step = map(float, (sweep.start, sweep.stop, sweep.step or 1))  # type: ignore[arg-type]
+        return max(0, math.ceil((stop - start) / step))
+    return len(sweep.list)
+
+
 def unknown_key(key: str, known: Collection[str]) -> RlxError:
     """The error for a misspelt key; `lr` also finds `agent.lr`."""
     key = re.sub(r"^(agent\.)?learning_rate$", "lr", typed := key)
@@ -54,15 +66,18 @@ def unknown_key(key: str, known: Collection[str]) -> RlxError:
 
 
 def apply(config: dict[str, Any], overrides: Iterable[Override]) -> dict[str, Any]:
-    """A copy of a plain, resolved config with the overrides in it."""
+    """A copy of a plain config with the overrides in it."""
     config = copy.deepcopy(config)
     for override in overrides:
         key = override.key_or_group
         if override.is_sweep_override() or override.is_delete():
             raise RlxError(f"'{override.input_line}' must give {key} a single value.")
-        known = dict(tree.nodes(config))
+        known = dict(tree.nodes(config)) | dict(tree.leaves(config))
         if key not in known and not (override.is_add() or override.is_force_add()):
             raise unknown_key(key, known)
+        if any(key.startswith(f"{name}.") and isinstance(known[name], list) for name in known):
+            tree.put(config, key, override.value())
+            continue
         *parents, last = key.split(".")
         node = config
         for name in parents:

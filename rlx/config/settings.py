@@ -28,7 +28,7 @@ class EvalSettings:
     every: Count | None
     times: Count
     num_envs: Copies
-    max_steps: Count
+    max_steps: Count | None
     video_seconds: NonNegative
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rlx.config.validate import arguments
+from rlx.envs.checks import old_api
 from rlx.errors import RlxError
 
 TARGET = "_target_"
@@ -23,6 +24,8 @@ def locate(node: Mapping[str, Any], where: str, *bases: type) -> tuple[Any, dict
             "Check its spelling, and name your module's folder with --config-dir."
         ) from error
     if not (isinstance(target, type) and issubclass(target, bases)):
+        if any(base.__module__ == "gym.core" for base in getattr(target, "__mro__", ())):
+            raise old_api(f"{where}.{TARGET}={name} is no gymnasium.Env")
         kinds = " or ".join(f"{base.__module__}.{base.__name__}" for base in bases)
         raise RlxError(f"{where}.{TARGET}={name} must be a subclass of {kinds}.")
     return target, {key: value for key, value in node.items() if key != TARGET}

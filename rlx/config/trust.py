@@ -1,55 +1,56 @@
 """Decides whether a saved config may be used without the user's say-so."""
 
+import functools
+import pkgutil
+import re
 from typing import Any
 
+from rlx import preprocess
+from rlx.config.groups import FOLDER, built_in_files
 from rlx.config.targets import TARGET
-from rlx.config.tree import leaves
+from rlx.envs.live import LiveEnv
 from rlx.errors import RlxError
+from rlx.tree import leaves
 
-LIVE = "rlx.envs.screen.ScreenEnv"
-BUILT_IN = frozenset(
-    {
-        "rlx.agents.a2c.A2C",
-        "rlx.agents.dqn.DQN",
-        "rlx.agents.td3.TD3",
-        "rlx.envs.atari.Atari",
-        "rlx.envs.gym_task.GymTask",
-        "rlx.envs.invaders.Invaders",
-        "rlx.envs.neon.AnalogNeonEnv",
-        "rlx.envs.neon.NeonEnv",
-        "rlx.envs.rewards.Reward",
-        "rlx.envs.rewards.Shaped",
-        "rlx.networks.Auto",
-        "rlx.networks.Cnn",
-        "rlx.networks.Mlp",
-        "rlx.preprocess.Auto",
-        "rlx.preprocess.ChannelsLast",
-        "rlx.preprocess.Crop",
-        "rlx.preprocess.Difference",
-        "rlx.preprocess.Flatten",
-        "rlx.preprocess.Grey",
-        "rlx.preprocess.Invert",
-        "rlx.preprocess.Median",
-        "rlx.preprocess.Resize",
-        "rlx.preprocess.SaltAndPepper",
-        "rlx.preprocess.Silhouette",
-        "rlx.preprocess.Stack",
-        "rlx.preprocess.Threshold",
+FOREIGN_RESOLVER = re.compile(r"\$\{(?!(\.*[\w.]+\}|if_set:|within_half:|oc\.select:))")
+
+
+@functools.cache
+def built_in_classes() -> frozenset[str]:
+    """Those that rlx's own configs name, and its preprocessing steps.
+
+    Whole names, not a prefix: `rlx.os.system` also starts with `rlx.`.
+    """
+    texts = "".join((FOLDER / name).read_text(encoding="utf-8") for name in built_in_files())
+    steps = (f"{preprocess.__name__}.{name}" for name in preprocess.__all__)
+    return frozenset([*re.findall(rf"{TARGET}: (\S+)", texts), *steps])
+
+
+def risks(config: dict[str, Any]) -> dict[str, Any]:
+    """The settings that could act outside rlx. Of a live game, all that say what it launches."""
+    live = _is_live(config)
+    return {
+        key: value
+        for key, value in leaves(config)
+        if (key.endswith(TARGET) and value not in built_in_classes())
+        or (key.startswith("env.") and ":" in re.sub(r"\$\{.*?\}", "", str(value)))
+        or FOREIGN_RESOLVER.search(str(value))
+        or (live and key.startswith(("env.launch.", f"env.{TARGET}")))
     }
-)
-"""Whole names, not a prefix: `rlx.os.system` also starts with `rlx.`."""
+
+
+def _is_live(config: dict[str, Any]) -> bool:
+    target = dict(leaves(config)).get(f"env.{TARGET}")
+    return target in built_in_classes() and issubclass(pkgutil.resolve_name(target), LiveEnv)
 
 
 def objection(config: dict[str, Any]) -> str | None:
-    """What in the config could act outside rlx, if anything."""
-    for key, value in leaves(config):
-        if value == LIVE:
-            return "plays a live game: it presses keys, and may launch a program"
-        foreign_class = key.endswith(TARGET) and not (isinstance(value, str) and value in BUILT_IN)
-        foreign_module = key.startswith("env.") and isinstance(value, str) and ":" in value
-        resolver = isinstance(value, str) and "${" in value
-        if foreign_class or foreign_module or resolver:
-            return f"has {key}={value!r}, which could run code from outside rlx"
+    """Why a run's saved config needs trust, if it does. rlx saves no `${...}` of its own."""
+    if _is_live(config):
+        return "plays a live game: it presses keys, and may launch a program"
+    found = risks(config) | {key: text for key, text in leaves(config) if "${" in str(text)}
+    for key, value in found.items():
+        return f"has {key}={value!r}, which could run code from outside rlx"
     return None
 
 

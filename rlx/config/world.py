@@ -10,7 +10,6 @@ from rlx.config.targets import TARGET, build, locate
 from rlx.config.validate import arguments
 from rlx.envs.batch import EnvBatch
 from rlx.envs.gym_batch import GymBatch
-from rlx.envs.live import LiveEnv
 from rlx.envs.rewards import Reward
 from rlx.preprocess import Auto, Chain, Step
 from rlx.training.evaluation import Judge
@@ -51,5 +50,5 @@ def make_reward(settings: Settings, envs: EnvBatch) -> Reward:
 
 
 def make_judge(settings: Settings, envs: EnvBatch, chain: Chain) -> Judge:
-    copies = 1 if isinstance(envs, LiveEnv) else settings.eval.num_envs
+    copies = 1 if envs.single_copy() else settings.eval.num_envs
     return Judge(envs, chain, settings.seed, copies, settings.eval.max_steps)

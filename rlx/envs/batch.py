@@ -8,6 +8,8 @@ from typing import Any, ClassVar, NamedTuple
 import gymnasium as gym
 import numpy as np
 
+from rlx.errors import RlxError
+
 Indices = np.ndarray
 """Which copies of the env a call concerns: int64 [n], ascending."""
 FIRST_ENV = np.zeros(1, np.int64)
@@ -22,6 +24,11 @@ class Outcome(NamedTuple):
     truncated: np.ndarray  # bool [n]: time ran out
     scores: np.ndarray  # float64 [n]: the game's own score so far
     infos: Sequence[Mapping[str, Any]] = ()  # each copy's `info`, if the env gives any
+
+    def finite_scores(self) -> np.ndarray:
+        if not np.isfinite(self.scores).all():
+            raise RlxError("A score is NaN or infinite. Mend the env that produced it.")
+        return self.scores
 
 
 class EnvBatch(ABC):
@@ -47,6 +54,8 @@ class EnvBatch(ABC):
     """The pace at which a person would watch it."""
     views: ClassVar[tuple[str, ...]] = ()
     """Constructor arguments that change how the game is seen, but not what a score means."""
+    adjustable: ClassVar[tuple[str, ...]] = ()
+    """Constructor arguments that may be edited in a run's config before it is resumed."""
 
     @abstractmethod
     def resize(self, copies: int) -> None:
@@ -68,7 +77,7 @@ class EnvBatch(ABC):
     def render(self, index: int) -> np.ndarray | None:
         """The game as a person sees it, RGB uint8 [height, width, 3]; None if it has no picture."""
 
-    def watched(self) -> AbstractContextManager["EnvBatch"]:
+    def watched(self) -> AbstractContextManager[EnvBatch]:
         """The batch on which to call `render`. It may end this one's open episodes."""
         return nullcontext(self)
 

@@ -16,6 +16,8 @@ from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, Sp
 from rlx.envs.lazy_picture import LazyPicture
 from rlx.errors import RlxError
 
+SCALARS = float, int, np.number, np.bool_
+
 
 def old_api(symptom: str) -> RlxError:
     return RlxError(
@@ -34,7 +36,7 @@ def raised_by_user(error: BaseException) -> bool:
 
 def as_number(value: Any, name: str) -> float:
     """A finite float from a number, or from an array, list or tensor that holds one."""
-    if isinstance(value, float | int | np.number | np.bool_):
+    if isinstance(value, SCALARS):
         number = float(value)
     else:
         array = _numeric(value)
@@ -53,10 +55,7 @@ def as_observation(space: Space[Any], value: Any, first: bool, name: str = "obse
     An integer Box's bounds take a pass over the array, so they are checked only if `first`.
     A float Box's never are: many working envs overstep them.
     """
-    if type(value) is np.ndarray and isinstance(space, Box) and not first:
-        if value.dtype == space.dtype and value.shape == space.shape:
-            return value
-    elif isinstance(value, LazyPicture):
+    if type(value) is LazyPicture:
         return value
     if isinstance(space, Box | Discrete | MultiBinary | MultiDiscrete):
         return _as_array(space, value, first, name)

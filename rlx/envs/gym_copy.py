@@ -6,7 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 import gymnasium as gym
-from gymnasium.spaces import Dict
+import numpy as np
+from gymnasium.spaces import Box, Dict
 from gymnasium.wrappers import ClipReward, TransformReward
 
 from rlx.envs.checks import as_number, as_observation, old_api, raised_by_user
@@ -37,6 +38,7 @@ class GymCopy:
             wrapper.env = self._true_rewards = _RewardSum(wrapper.env)
         self._normalisers = [layer for layer in nested if hasattr(layer, "return_rms")]
         self._first = True
+        self._usual = (space.dtype, space.shape) if isinstance(space, Box) else None
 
     def reset(self, seed: int) -> None:
         try:
@@ -74,8 +76,10 @@ class GymCopy:
                 "The env's step must return (observation, reward, terminated, truncated, info): "
                 f"{error}."
             ) from None
-        self.observation = as_observation(self.observation_space, observation, self._first)
-        self._first = False
+        is_array = type(observation) is np.ndarray
+        if self._first or not (is_array and (observation.dtype, observation.shape) == self._usual):
+            observation = as_observation(self.observation_space, observation, self._first)
+        self.observation, self._first = observation, False
         reward = as_number(reward, "reward")
         if type(terminated) is not bool or type(truncated) is not bool:
             terminated = as_number(terminated, "terminated") > 0

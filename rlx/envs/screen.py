@@ -31,6 +31,7 @@ class ScreenEnv(LiveEnv):
     """Its arguments are the sections of the game's YAML file; docs/own-game.md describes them."""
 
     views = ("description", "restart", "safety")
+    adjustable = (*views, "window", "launch", "game_over", "controls.rate", "controls.tap_seconds")
 
     def __init__(
         self,

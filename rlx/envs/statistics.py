@@ -23,6 +23,7 @@ class Statistics:
 
     def __init__(self) -> None:
         self._shared: dict[str, Any] = {}
+        self._lost = False  # a run that stored none can only estimate them anew as it plays
 
     def share(self, env: gym.Env[Any, Any]) -> None:
         """Make the env use this set. The first env to be shared supplies it."""
@@ -49,6 +50,7 @@ class Statistics:
                 f"The run kept running statistics of shapes {stored}, but this env has "
                 f"{own or 'none'}. Give it the normalising wrappers that the run was trained with."
             )
+        self._lost = not state
         for key, one in state.items():
             mean, var = np.array(one["mean"]), np.array(one["var"])
             vars(self._shared[key]).update(mean=mean, var=var, count=one["count"])
@@ -65,7 +67,7 @@ class Statistics:
 
     @contextmanager
     def frozen(self) -> Iterator[None]:
-        stopped = self.freeze()
+        stopped = [] if self._lost else self.freeze()
         try:
             yield
         finally:

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from rlx.networks.encoders import Encoder, dense, encode
-from rlx.networks.return_scale import return_scale
+from rlx.networks.return_scale import ReturnScale
 
 
 class PolicyAndValue(nn.Module):
@@ -26,7 +26,11 @@ class PolicyAndValue(nn.Module):
             nn.init.zeros_(parameter)  # so that the first policy favours nothing
         if deviation is not None:
             self.log_deviation = nn.Parameter(torch.full((outputs,), deviation).log())
-        self.return_scale = return_scale(scale)
+        self.return_scale = ReturnScale(scale)
+
+    def value_weights(self) -> list[Tensor]:
+        """Those that the value is proportional to."""
+        return [parameter[-1] for parameter in self.policy_and_value.parameters()]
 
     def forward(self, observations: Tensor, bf16: bool = False) -> tuple[Tensor, Tensor]:
         outputs = self.policy_and_value(encode(self.encoder, observations, bf16))
@@ -50,7 +54,11 @@ class ActorAndCritics(nn.Module):
         self.action_gain = math.sqrt(encoder.features / actions)
         self.actor = head(encoder.features, actions).append(nn.Tanh())
         self.critics = nn.ModuleList(head(encoder.features + actions, 1) for _ in range(critics))
-        self.return_scale = return_scale(scale)
+        self.return_scale = ReturnScale(scale)
+
+    def value_weights(self) -> list[Tensor]:
+        """Those that the critics' values are proportional to."""
+        return [p for critic in self.critics for p in [*critic.children()][-1].parameters()]
 
     def forward(self, observations: Tensor) -> Tensor:
         return self.actor(self.encoder(observations))

@@ -113,7 +113,7 @@ class Cnn(Encoder):
         self.scale = 1 if standardise else _input_scale(space)
         self.standardise = Standardise(math.prod(space.shape)) if standardise else None
         self.convolutions = nn.Sequential(*layers)
-        self.convolutions.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.convolutions.to(memory_format=torch.channels_last)
         self.dense = nn.Sequential(*dense(channels * height * width, hidden, layer_norm))
         self.features = hidden[-1] if hidden else channels * height * width
         self._unused = {} if hidden else {"layer_norm": "there are no hidden layers"}

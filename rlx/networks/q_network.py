@@ -4,7 +4,7 @@ from torch import Tensor, nn
 
 from rlx.networks.encoders import Encoder, encode
 from rlx.networks.noisy import NoisyLinear
-from rlx.networks.return_scale import return_scale
+from rlx.networks.return_scale import ReturnScale
 
 
 class QNetwork(nn.Module):
@@ -26,7 +26,11 @@ class QNetwork(nn.Module):
         head = nn.Linear(encoder.features, (actions + dueling) * quantiles)
         # Only the head: noise ahead of a layer norm trains another policy than the greedy one.
         self.head = NoisyLinear(head) if noisy else head
-        self.return_scale = return_scale(scale)
+        self.return_scale = ReturnScale(scale)
+
+    def value_weights(self) -> list[Tensor]:
+        """Those that the values are proportional to."""
+        return [*self.head.parameters()]
 
     def forward(self, observations: Tensor, bf16: bool = False) -> Tensor:
         outputs = self.head(encode(self.encoder, observations, bf16)).view(-1, *self.outputs)

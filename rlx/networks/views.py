@@ -1,16 +1,13 @@
 """Second faces of a network that share its weights."""
 
 import copy
-from typing import TypeVar
 
 from torch import nn
 
 from rlx.networks.noisy import NoisyLinear
 
-Network = TypeVar("Network", bound=nn.Module)
 
-
-def acting_view(network: Network, *, noise: bool) -> Network:
+def acting_view[Network: nn.Module](network: Network, *, noise: bool) -> Network:
     """The same weights and statistics, for ever in evaluation mode.
 
     Acting through it cannot move batch-norm statistics, and nothing switches modes at each step.

@@ -5,11 +5,10 @@ from matplotlib.ticker import EngFormatter
 
 from rlx.runs.atomic import replacing
 from rlx.runs.folder import RunFolder
-from rlx.runs.table import read_rows
 
 
 def plot_curve(folder: RunFolder, title: str, random_score: float) -> None:
-    training, evaluations = read_rows(folder.training), read_rows(folder.evaluations)
+    training, evaluations = folder.read_table("training"), folder.read_table("evaluations")
 
     def series(rows: list[dict[str, float]], name: str) -> tuple[list[float], list[float]]:
         return [row["env_steps"] for row in rows], [row.get(name, float("nan")) for row in rows]

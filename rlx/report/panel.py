@@ -29,8 +29,9 @@ class Moment(NamedTuple):
 def as_pictures(observation: np.ndarray) -> list[np.ndarray]:
     """Each frame of [time, height, width, *colours] as RGB. Zero difference is grey."""
     ranges = {"uint8": (0, 255), "int16": (-255, 255)}
-    low, high = ranges.get(observation.dtype.name, (observation.min(), observation.max()))
-    levels = ((observation.astype(np.float32) - low) * (255 / (high - low or 1))).clip(0, 255)
+    values = observation.astype(np.float32)
+    low, high = ranges.get(observation.dtype.name, (values.min(), values.max()))
+    levels = ((values - low) * (255 / (high - low or 1))).clip(0, 255)
     levels = levels.reshape(*levels.shape[:3], -1)
     colours = levels[..., :3] if levels.shape[3] in (3, 4) else levels.mean(3, keepdims=True)
     return list(np.broadcast_to(colours, (*levels.shape[:3], 3)).astype(np.uint8, order="C"))

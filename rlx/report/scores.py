@@ -1,34 +1,62 @@
 """Sums up the scores of an evaluation."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
 
+from rlx.console import score_text
 
-def summarise(scores: np.ndarray, random_scores: np.ndarray) -> dict[str, Any]:
+
+class Evaluation(NamedTuple):
+    scores: np.ndarray  # [episodes]
+    digests: np.ndarray  # [episodes]: of all that the policy saw in each
+    cut: int  # how many were still going at `max_steps`
+    max_steps: int
+
+
+def summarise(test: Evaluation, chance: Evaluation) -> dict[str, Any]:
+    """Episodes that looked and scored alike are copies: one observation, however many there are."""
+    _, first, copies = np.unique(
+        [test.digests, test.scores], axis=1, return_index=True, return_counts=True
+    )
     return {
-        "score_mean": float(scores.mean()),
-        "score_std": float(scores.std()),
-        "score_interval": interval(scores),
-        "eval_episodes": len(scores),
-        "random_score": float(random_scores.mean()),
+        "score_mean": float(test.scores.mean()),
+        "score_std": float(test.scores.std()),
+        "score_interval": interval(test.scores[first], copies),
+        "eval_episodes": len(test.scores),
+        "distinct_episodes": len(first),
+        "cut_episodes": test.cut,
+        "max_steps": test.max_steps,
+        "random_score": float(chance.scores.mean()),
     }
 
 
-def interval(scores: np.ndarray) -> list[float] | None:
+def interval(scores: np.ndarray, weights: np.ndarray) -> list[float] | None:
     """The 95% bootstrap interval of the mean. Scores pile up at a cap: they are not normal."""
     if len(scores) < 2:
         return None
-    result = stats.bootstrap((scores,), np.mean, method="percentile", batch=100, rng=0)
+
+    def mean(scores: np.ndarray, weights: np.ndarray, axis: int) -> np.ndarray:
+        return np.average(scores, axis, weights)
+
+    result = stats.bootstrap(
+        (scores, weights), mean, paired=True, method="percentile", batch=100, rng=0
+    )
     return [float(bound) for bound in result.confidence_interval]
 
 
 def describe(summary: dict[str, Any]) -> str:
-    bounds = summary["score_interval"]
-    spread = f" (95% interval {bounds[0]:.1f} to {bounds[1]:.1f})" if bounds else ""
-    episodes = f"{summary['eval_episodes']} unseen episode{'s' if bounds else ''}"
-    return (
-        f"Score {summary['score_mean']:.1f}{spread} over {episodes}. "
-        f"A random policy scores {summary['random_score']:.1f}."
-    )
+    episodes, bounds = summary["eval_episodes"], summary["score_interval"] or ()
+    mean, *ends = (score_text(score, *bounds) for score in (summary["score_mean"], *bounds))
+    text = f"Score {mean}" + (f" (95% interval {ends[0]} to {ends[1]})" if ends else "")
+    text += f" over {episodes} unseen episode{'s' * (episodes > 1)}"
+    if summary["distinct_episodes"] < episodes:
+        text += f", {summary['distinct_episodes']} of them distinct"
+    text += f". A random policy scores {score_text(summary['random_score'])}."
+    if summary["cut_episodes"]:
+        text += (
+            f"\n{summary['cut_episodes']} of the episodes had not ended, and were cut at "
+            f"{summary['max_steps']:,} steps. eval.max_steps sets that."
+        )
+    return text

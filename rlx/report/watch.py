@@ -10,7 +10,7 @@ from pathlib import Path
 
 import cv2
 
-from rlx.envs.batch import ROW, EnvBatch
+from rlx.envs.batch import FIRST_ENV, EnvBatch
 from rlx.errors import RlxError
 from rlx.policy import Policy
 from rlx.report.panel import Moment, Panel
@@ -25,24 +25,24 @@ def moments(policy: Policy, envs: EnvBatch) -> Iterator[Moment]:
     envs.resize(1)
     agent, rng = policy.agent, stream(policy.settings.seed, "test")
     while True:
-        envs.reset(ROW, episode_seeds(rng, "test", 1))
+        envs.reset(FIRST_ENV, episode_seeds(rng, "test", 1))
         policy.reset()
         score, over = 0.0, False
         while True:
-            seen = policy.see(envs.observe(ROW)[0])
+            seen = policy.see(envs.observe(FIRST_ENV)[0])
             actions, values = agent.act(seen), agent.action_values(seen)
             values = None if values is None else values[0]
             names = agent.values_name, envs.action_names
             yield Moment(envs.render(0), seen[0], values, actions[0], score, *names)
             if over:
                 break
-            outcome = envs.step(ROW, actions)
+            outcome = envs.step(FIRST_ENV, actions)
             score, over = outcome.scores[0], outcome.terminated[0] or outcome.truncated[0]
 
 
 def record(policy: Policy, envs: EnvBatch, path: Path) -> None:
     """Write VP8 in WebM, which every browser plays and OpenCV's own wheels can encode."""
-    with envs.watched() as watched:
+    with envs.watched() as watched, watched.frozen():
         _record(policy, watched, path)
 
 

@@ -13,7 +13,8 @@ import torch
 
 from rlx.errors import RlxError
 from rlx.runs.atomic import replacing
-from rlx.runs.folder import FORMAT, RunFolder, require_known_format
+from rlx.runs.folder import RunFolder
+from rlx.runs.migrate import FORMAT, migrate
 
 ARRAY = "numpy array"
 """Marks a tensor that stands for one. NumPy's own pickles do not load with `weights_only`."""
@@ -51,7 +52,6 @@ def load(folder: RunFolder, path: Path) -> Iterator[dict[str, Any]]:
         raise RlxError(f"{path} is not an rlx checkpoint, and was not loaded. {remedy}") from error
     if not isinstance(content, dict) or "rlx_format" not in content:
         raise RlxError(f"{path} is not an rlx checkpoint. {remedy}")
-    require_known_format(content["rlx_format"], path)
     if content.get("run") != run_id:
         raise RlxError(f"{path} is a checkpoint of another run. {remedy}")
     if content.get("file") != path.name:
@@ -59,7 +59,7 @@ def load(folder: RunFolder, path: Path) -> Iterator[dict[str, Any]]:
             f"{path} is a copy of {content.get('file')}, which holds other things. {remedy}"
         )
     try:
-        yield _unpack(content["state"])
+        yield migrate("checkpoint", _unpack(content["state"]), content["rlx_format"], path)
     except (KeyError, ValueError, TypeError, IndexError, RuntimeError) as error:
         detail = textwrap.shorten(str(error), 160, placeholder=" ...")
         raise RlxError(

@@ -4,32 +4,25 @@ import json
 import os
 import platform
 import secrets
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import filelock
-import yaml
 from omegaconf import OmegaConf
-from omegaconf._utils import get_yaml_loader
 
 from rlx import __version__
 from rlx.errors import RlxError
 from rlx.runs.atomic import write_text
-
-FORMAT = 1
-"""The version of the folder's and the checkpoints' layout. A change needs a migration."""
+from rlx.runs.migrate import FORMAT, migrate
+from rlx.runs.table import Row, Table, read_rows
+from rlx.runs.yaml_file import read_yaml
 
 LIBRARIES = ("torch", "lightning", "hydra-core", "gymnasium", "numpy", "numba", "wandb")
-
-
-def require_known_format(version: Any, path: Path) -> None:
-    if version != FORMAT:
-        raise RlxError(
-            f"{path} has format version {version!r}, and this rlx reads {FORMAT}. Upgrade rlx."
-        )
+TABLES = ("episodes", "training", "evaluations")
 
 
 class RunFolder:
@@ -38,9 +31,7 @@ class RunFolder:
         self.record = self.path / "run.json"
         self.config = self.path / "config.yaml"
         self.result = self.path / "result.json"
-        self.episodes = self.path / "episodes.csv"
-        self.evaluations = self.path / "evaluations.csv"
-        self.training = self.path / "training.csv"
+        self.history = self.path / "history"
         self.curve = self.path / "curve.png"
         self.video = self.path / "video.webm"
         self.output = self.path / "output.log"
@@ -52,7 +43,12 @@ class RunFolder:
         self._lock = self.path / ".lock"
 
     def _own_files(self) -> list[Path]:
-        return [path for path in vars(self).values() if path != self.path]
+        tables = [self.table(name) for name in TABLES]
+        files = [path for path in vars(self).values() if path != self.path]
+        return files + [path for table in tables for path in (table.path, table.copy)]
+
+    def table(self, name: str, columns: Iterable[str] = ()) -> Table:
+        return Table(self.history / f"{name}.jsonl", self.path / f"{name}.csv", columns)
 
     def require_unused(self) -> None:
         if self.record.exists():
@@ -84,16 +80,26 @@ class RunFolder:
         with lock:
             yield
 
-    def create(self, config: dict[str, Any], origin: dict[str, Any]) -> None:
-        """Start a run here. Call it under the lock."""
+    @contextmanager
+    def creating(self, config: dict[str, Any], origin: dict[str, Any]) -> Iterator[None]:
+        """Start a run here, under the lock. The block makes its first checkpoint.
+
+        Without one the run could be neither resumed nor started again, so it is then removed.
+        """
         self.require_unused()
         # An editable install's metadata keeps the version that it was installed at.
         versions = {"rlx": __version__} | {name: metadata.version(name) for name in LIBRARIES}
         machine = {"python": platform.python_version(), "platform": platform.platform()}
         record = {"format": FORMAT, "id": secrets.token_hex(8), **origin}
-        write_json(self.record, record | {"versions": versions | machine})
-        self.write_config(config)
-        self.checkpoints.mkdir()
+        try:
+            write_json(self.record, record | {"versions": versions | machine})
+            self.write_config(config)
+            self.checkpoints.mkdir()
+            yield
+        except BaseException:
+            for path in set(self._own_files()) - {self._lock}:
+                shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+            raise
 
     def read_record(self) -> dict[str, Any]:
         """The run's identity, how it was started and the versions that it ran on."""
@@ -104,28 +110,45 @@ class RunFolder:
             raise RlxError(f"{self.path} {state}. Give the folder that training printed.")
         try:
             record = json.loads(self.record.read_bytes())
-            require_known_format(record["format"], self.record)
+            return migrate("record", record, record["format"], self.record)
         except (ValueError, KeyError, TypeError) as error:
             raise RlxError(f"{self.record} is damaged. Restore it from a copy.") from error
-        return record
+
+    def _stored_format(self) -> int:
+        return self.read_record()["format"]
 
     def read_config(self) -> dict[str, Any]:
-        """As plain data: no interpolation is resolved."""
-        self.read_record()
-        # OmegaConf's dialect (1e-3 is a number, no key stands twice) on libyaml's parser.
-        # OmegaConf.load takes ten times as long, which tells when hundreds of runs are compared.
-        loader = type("ConfigLoader", (yaml.CSafeLoader, get_yaml_loader()), {})
+        """As plain data: no `${...}` is resolved."""
+        version = self._stored_format()
+        return migrate("config", read_yaml(self.config), version, self.config)
+
+    def read_table(self, name: str) -> list[Row]:
+        path = self.table(name).path
+        return migrate("table", read_rows(path), self._stored_format(), path)
+
+    def read_result(self) -> dict[str, Any] | None:
+        """Of the last budget that the run finished, if it has finished one."""
+        if not self.result.exists():
+            return None
         try:
-            with self.config.open("rb") as file:
-                config = {**(yaml.load(file, loader) or {})}
-            json.dumps(config)  # refuses bytes, which could smuggle a name past the trust check
-            return config
-        except (OSError, ValueError, TypeError, yaml.YAMLError) as error:
-            raise RlxError(f"{self.config} is missing or damaged: {error}") from error
+            result = {**json.loads(self.result.read_bytes())}
+        except (ValueError, TypeError) as error:
+            raise RlxError(f"{self.result} is damaged. Restore it, or delete it.") from error
+        return migrate("result", result, self._stored_format(), self.result)
+
+    def upgrade(self, config: dict[str, Any], changes: dict[str, Any]) -> None:
+        """Store a resumed run's config and record, in the present format.
+
+        Call it once the tables have been written. The record says what format the folder has.
+        """
+        if (result := self.read_result()) is not None:
+            write_json(self.result, result)
+        self.write_config(config)
+        write_json(self.record, self.read_record() | changes | {"format": FORMAT})
 
     def write_config(self, config: dict[str, Any]) -> None:
         write_text(self.config, OmegaConf.to_yaml(config))
 
 
 def write_json(path: Path, content: dict[str, Any]) -> None:
-    write_text(path, json.dumps(content, indent=2) + "\n")
+    write_text(path, json.dumps(content, indent=2, allow_nan=False) + "\n")

@@ -1,34 +1,51 @@
-"""A CSV log that can go back to where a checkpoint saw it."""
+"""One of a run's logs. Its rows live in a JSON Lines file, and a CSV is a copy for people.
+
+rlx never reads the CSV back, since a spreadsheet may have sorted it or saved it in another way.
+"""
 
 import csv
 import io
+import json
 import os
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 from rlx.console import say
 from rlx.errors import RlxError
 from rlx.runs.atomic import write_text
 
+type Row = dict[str, float]
+
+
+def read_rows(path: Path) -> list[Row]:
+    try:
+        lines = path.read_bytes().split(b"\n")[:-1]  # a killed run may have left half a line
+        return json.loads(b"[%b]" % b",".join(lines))
+    except FileNotFoundError:
+        return []
+    except ValueError as error:
+        raise RlxError(f"{path} is damaged. Restore it from a copy, or delete it.") from error
+
 
 class Table:
-    """Rows of numbers under a header."""
-
-    def __init__(self, path: Path, columns: Iterable[str]) -> None:
+    def __init__(self, path: Path, copy: Path, columns: Iterable[str]) -> None:
         self.path = path
+        self.copy = copy
         self.columns = list(columns)
+        """Grows when a row brings a new one."""
         self.rows = 0
 
-    def append(self, rows: Iterable[Mapping[str, Any]]) -> None:
-        text = io.StringIO()
-        writer = csv.DictWriter(text, self.columns, lineterminator="\n")
-        for row in rows:
-            writer.writerow(row)
-            self.rows += 1
+    def append(self, rows: Sequence[Row]) -> None:
+        if any(name not in self.columns for row in rows[:1] for name in row):
+            self.reset([*(earlier := read_rows(self.path)), *rows], earlier)
+            return
+        self.rows += len(rows)
         with self.path.open("ab") as file:
-            file.write(text.getvalue().encode())
+            file.write(_as_json(rows).encode())
+        if self.copy.exists():
+            with self.copy.open("ab") as file:
+                file.write(self._as_csv(rows).encode())
 
     def sync(self) -> int:
         """The number of rows, all of them now on disk: a checkpoint counts on them."""
@@ -36,36 +53,31 @@ class Table:
             os.fsync(file.fileno())
         return self.rows
 
-    def keep(self, rows: int) -> None:
-        """Drop all but the first `rows`. A resumed run is about to write the rest again."""
-        header = ",".join(self.columns)
+    def reset(self, rows: Sequence[Row], earlier: Sequence[Row] = ()) -> None:
+        """Hold just `rows`. A CSV that has more in it than the `earlier` rows is set aside."""
+        if self.copy.exists() and not self._is_copy_of(earlier):
+            kept = self.copy.rename(self.copy.with_suffix(f".{time.time_ns()}.bak"))
+            say(f"{self.copy} was edited, so it is written anew. Yours is now {kept}.", error=True)
+        self.columns = list(dict.fromkeys([*self.columns, *(name for row in rows for name in row)]))
+        self.rows = len(rows)
+        self.path.parent.mkdir(exist_ok=True)
+        write_text(self.path, _as_json(rows))
+        write_text(self.copy, f"{','.join(self.columns)}\n{self._as_csv(rows)}")
+
+    def _is_copy_of(self, rows: Sequence[Row]) -> bool:
         try:
-            lines = self.path.read_text(encoding="utf-8-sig").splitlines() if rows else [header]
-            lines = lines[: rows + 1]
-            whole = len(lines) > rows and lines[0] == header and len(_numbers(lines)) == rows
-        except (FileNotFoundError, ValueError, TypeError):
-            whole = False
-        if not whole:  # a log is not worth a run
-            say(f"{self.path} is not as the checkpoint left it, so it starts afresh.", error=True)
-            if self.path.exists():
-                kept = self.path.rename(self.path.with_suffix(f".{time.time_ns()}.bak"))
-                say(f"What it held is now in {kept}.", error=True)
-            lines = [header]
-        write_text(self.path, "\n".join(lines) + "\n")
-        self.rows = len(lines) - 1
+            with self.copy.open(encoding="utf-8-sig", newline="") as file:
+                cells = csv.DictReader(file)
+                copied = [{name: float(x) for name, x in row.items() if x} for row in cells]
+        except ValueError, TypeError, csv.Error:
+            return False
+        return copied == list(rows[: len(copied)])
+
+    def _as_csv(self, rows: Sequence[Row]) -> str:
+        text = io.StringIO()
+        csv.DictWriter(text, self.columns, lineterminator="\n").writerows(rows)
+        return text.getvalue()
 
 
-def read_rows(path: Path) -> list[dict[str, float]]:
-    """Every whole row. An empty cell is NaN."""
-    try:
-        text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
-        return _numbers(text.split("\n")[:-1])  # a killed run may have left half a line
-    except (ValueError, TypeError) as error:
-        raise RlxError(
-            f"{path} is not as rlx wrote it ({error}). Restore it from a copy."
-        ) from error
-
-
-def _numbers(lines: list[str]) -> list[dict[str, float]]:
-    rows = csv.DictReader(lines)
-    return [{name: float(cell or "nan") for name, cell in row.items()} for row in rows]
+def _as_json(rows: Sequence[Row]) -> str:
+    return "".join(f"{json.dumps(row, separators=(',', ':'))}\n" for row in rows)

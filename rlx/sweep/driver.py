@@ -1,75 +1,47 @@
 """Runs a search from its command line to its report, through whichever launcher Hydra was given."""
 
-import json
-import logging
+import functools
 import shlex
 import statistics
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
-from typing import Any
 
 import filelock
-from hydra.core.plugins import Plugins
-from hydra.types import HydraContext, TaskFunction
-from omegaconf import DictConfig
 from optuna.trial import TrialState
 from tqdm import tqdm
 
-from rlx.config import overrides
-from rlx.console import format_bytes, say
+from rlx.config.sweeper import Launcher
+from rlx.console import format_bytes, say, score_text
 from rlx.errors import RlxError
-from rlx.runs.folder import write_json
-from rlx.sweep import plots, ranges, worker
-from rlx.sweep.plan import FORMER_DEFAULT, Plan, make_plan
+from rlx.runs.folder import RunFolder, write_json
+from rlx.sweep import plots, record, worker
+from rlx.sweep.plan import Plan
 from rlx.sweep.preflight import Cost, preflight
 from rlx.sweep.study import SharedStudy
-from rlx.sweep.upgrade import began_with_former_default
 from rlx.sweep.winner import write_best_config
-from rlx.training.workers import relaying_signals
+from rlx.training.workers import in_worker, relaying_signals
 
-Launch = Callable[[list[dict[str, Any]]], None]
+type Launch = Callable[[list[Callable[[], None]]], None]
 
 
-def search(
-    context: HydraContext, task: TaskFunction, config: DictConfig, command: list[str]
-) -> None:
-    if config.hydra.job.config_name != "config":
-        raise RlxError("A search does not take --config-name. Give the settings as overrides.")
-    plan = make_plan(command)
-    ranges.distributions(plan.ranges)
-    if began_with_former_default(command, plan, config.hydra.sweep.dir):
-        say(f"rlx 0.1.0 began this search, so it goes on with {FORMER_DEFAULT}.")
-        plan = make_plan(command := [FORMER_DEFAULT, *command])
-    launcher_name = config.hydra.runtime.choices["hydra/launcher"]
-    parallel = launcher_name != "basic"
-    cost = preflight(plan, parallel=parallel)
-    name = f"{config.hydra.runtime.choices.env}-{plan.fingerprint}"
-    path = Path(config.hydra.sweep.dir.replace("<search>", name)).expanduser().resolve()
-    config.hydra.sweep.dir = str(path)
+def search(plan: Plan, given: list[str], launcher: Launcher) -> None:
+    """`given` are the settings on the command line, each of which must matter to some trial."""
+    path, plan = record.find(plan, launcher.sweep_dir)
+    parallel, in_workers = launcher.name != "basic", launcher.name == "joblib"
+    cost = preflight(plan, [] if path.exists() else given, parallel=parallel)
+    record.store(path, plan)
     shared = SharedStudy(path, plan)
-    launcher = Plugins.instance().instantiate_launcher(
-        hydra_context=context, task_function=task, config=config
-    )
 
-    def launch(jobs: list[dict[str, Any]]) -> None:
-        choice = f"sweep={config.hydra.runtime.choices.sweep}"
-        common = [choice, overrides.quote(f"hydra.sweep.dir={path}")]
-        # As hex, the command passes through Hydra's parser and interpolation untouched.
-        packed = (json.dumps(job | {"command": command}).encode().hex() for job in jobs)
-        logging.disable(logging.INFO)  # launchers list every job, and these say nothing
-        try:
-            with relaying_signals(launcher_name == "joblib"):
-                results = launcher.launch([[*common, f"+sweep.job='{job}'"] for job in packed], 0)
-            for result in results:
-                _ = result.return_value  # raises what the job raised
-        finally:
-            logging.disable(logging.NOTSET)
+    def launch(jobs: list[Callable[[], None]]) -> None:
+        with relaying_signals(in_workers):
+            launcher(
+                path, [functools.partial(in_worker, job) for job in jobs] if in_workers else jobs
+            )
 
     remaining, since = shared.remaining(), len(shared.study.trials)
     _announce(shared, remaining, cost, parallel)
     while remaining:  # again if another process died meanwhile
-        launch([{"since": since}] * remaining)
+        launch([functools.partial(worker.run_trial, path, plan, since)] * remaining)
         if failures := shared.hopeless(since):
             shared.annul(failures)
             raise RlxError(
@@ -87,12 +59,12 @@ def search(
 def _announce(shared: SharedStudy, remaining: int, cost: Cost, parallel: bool) -> None:
     plan: Plan = shared.plan
     settings = plan.settings
-    say(f"Searching, with {' '.join(plan.fixed)}:", *(f"  {line}" for line in plan.ranges))
+    say(f"Searching, with {' '.join(plan.fixed)}:", *(f"  {line}" for line in plan.ranges.values()))
     say(f"Study folder: {shared.path}")
     say(f"{remaining} of {settings.trials} trials to do. The same command resumes the search.")
     if remaining:
         runs = remaining * settings.seeds + settings.confirm_seeds
-        sooner = "; less with pruning" * (settings.prune and plan.config["eval"]["times"] > 2)
+        sooner = "; less with pruning" * (settings.prune and plan.base.config["eval"]["times"] > 2)
         sooner += ", and divided among the workers" if parallel else ""
         say(
             f"Time: about {tqdm.format_interval(runs * cost.seconds)} of training "
@@ -108,26 +80,40 @@ def _conclude(shared: SharedStudy, launch: Launch) -> None:
         reason = shared.trials(TrialState.FAIL)[-1].user_attrs["error"]
         raise RlxError(f"No trial finished. The last one said: {reason}")
     best = shared.study.best_trial
-    rerun = write_best_config(path, plan, best.params)
+    score = score_text(shared.study.best_value)
+    rerun = write_best_config(path, plan.job(best.params))
     trials = shared.trials(TrialState.COMPLETE, TrialState.PRUNED)
     plots.plot_history(trials, path / "history.png")
     if len(trials) > 1:
         plots.plot_importance(trials, path / "importance.png")
-    say(f"Trial {best.number} won with {best.value:.1f}: {worker.label(best.params)}")
+    say(f"Trial {best.number} won with {score}: {worker.label(best.params)}")
 
-    first = int(plan.config["seed"]) + plan.settings.seeds
+    first = plan.seed + plan.settings.seeds
     seeds = range(first, first + plan.settings.confirm_seeds)
-    results = {seed: worker.winner_folder(shared, best.number, seed).result for seed in seeds}
-    if missing := [seed for seed, result in results.items() if not result.exists()]:
-        launch([{"winner": best.number, "seed": seed} for seed in missing])
-    fresh = [json.loads(r.read_bytes())["score_mean"] for r in results.values() if r.exists()]
-    summary = {"trial": best.number, "params": best.params, "search_score": best.value}
-    write_json(path / "winner.json", summary | {"fresh_scores": fresh, "command": rerun})
+    folders = {seed: worker.winner_folder(shared, best.number, seed) for seed in seeds}
+    if missing := [seed for seed, folder in folders.items() if not folder.result.exists()]:
+        launch([functools.partial(worker.confirm, path, plan, best.number, s) for s in missing])
+    results = [result for folder in folders.values() if (result := folder.read_result())]
+    fresh = [result["score_mean"] for result in results]
     if fresh:
-        say(
-            f"On {len(fresh)} of {len(seeds)} fresh seeds it scores {statistics.fmean(fresh):.1f} "
-            f"({min(fresh):.1f} to {max(fresh):.1f}). Quote this: a search flatters its winner."
+        mean, low, high = (
+            score_text(x, *fresh) for x in (statistics.fmean(fresh), min(fresh), max(fresh))
         )
+        say(
+            f"On {len(fresh)} of {len(seeds)} fresh seeds it scores {mean} ({low} to {high}). "
+            "Quote this: a search flatters its winner."
+        )
+    own = map(RunFolder, shared.trial_folder(best.number).glob("seed-*"))
+    results = results or [result for folder in own if (result := folder.read_result())]
+    summary = {"trial": best.number, "params": best.params, "search_score": best.value}
+    if results:
+        chance = summary["random_score"] = statistics.fmean(r["random_score"] for r in results)
+        if statistics.fmean(result["score_mean"] for result in results) <= chance:
+            say(
+                f"The winner is no better than random play, which scores {score_text(chance)}. "
+                "Do not use its settings: search again with more steps or other ranges."
+            )
+    write_json(path / "winner.json", summary | {"fresh_scores": fresh, "command": rerun})
     journal = shlex.quote(str(shared.journal))
     say(f"Plots: {path / 'history.png'} and importance.png")
     say(f"To browse (pip install optuna-dashboard): optuna-dashboard {journal}")

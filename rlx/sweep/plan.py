@@ -1,26 +1,30 @@
 """What a search holds fixed and what it varies, worked out from its command line and its YAML."""
 
 import hashlib
+import itertools
 import json
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
-from rlx.agents.agent import Agent
-from rlx.config import hydra_app, overrides, tree
-from rlx.config.settings import Settings, parse
-from rlx.config.targets import locate
+from annotated_types import Ge, Le
+
+from rlx import tree
+from rlx.config import hydra_app, overrides, ranges
+from rlx.config.groups import built_in_groups
+from rlx.config.hydra_app import Command
+from rlx.config.job import Job
+from rlx.config.settings import parse
+from rlx.config.user_code import describe_code
 from rlx.config.validate import arguments
 from rlx.errors import RlxError
-from rlx.quantities import Count, Natural, Positive
-from rlx.sweep import ranges
+from rlx.quantities import Positive
+from rlx.runs.roles import Role, role
 
-NOT_SEARCHABLE = ("seed", "steps", "episodes", "env", "experiment", "eval")
-"""Trials that differ in these, or in anything under them, could not be ranked by their scores."""
-INCIDENTAL = ("device", "threads", "checkpoint", "wandb")
-"""These may change between two starts of one search."""
-FORMER_DEFAULT = "tuned.epsilon_end=0.02"
-"""Of rlx 0.1.0, for the envs that tune nothing. The searches that it began keep it."""
+EXTENSIBLE = ("sweep.trials", "sweep.confirm_seeds")
+"""Like the incidental settings, these may change between two starts of one search."""
+MOST_VARIANTS = 100
 
 
 @dataclass(frozen=True)
@@ -31,9 +35,9 @@ class WeightSettings:
 
 @dataclass(frozen=True)
 class SweepSettings:
-    trials: Count
-    seeds: Count
-    confirm_seeds: Natural
+    trials: Annotated[int, Ge(1), Le(overrides.MOST_JOBS)]
+    seeds: Annotated[int, Ge(1), Le(1000)]
+    confirm_seeds: Annotated[int, Ge(0), Le(1000)]
     share: Positive
     prune: bool
     params: dict[str, Any]
@@ -43,63 +47,123 @@ class SweepSettings:
 @dataclass(frozen=True)
 class Plan:
     settings: SweepSettings
+    identity: str
+    """A digest of all that the user chose, and of none of rlx's defaults, which may change."""
+    code: dict[str, str | None] | None
     fixed: list[str]
     """The overrides that every trial has."""
-    ranges: list[str]
-    """One override for each searched setting, with a range for its value."""
-    config: dict[str, Any]
+    ranges: dict[str, str]
+    """For each of the study's parameters, an override with a range for its value."""
+    base: Job
     """What the fixed overrides give."""
+    variants: dict[str, Job]
+    """The same with each combination of the searched groups' choices, such as `agent=dqn`."""
 
     @property
-    def fingerprint(self) -> str:
-        """The same for two commands exactly when their trials belong in one study."""
-        config = {key: value for key, value in self.config.items() if key not in INCIDENTAL}
-        config["eval"] = config["eval"] | {"video_seconds": None}
-        searched = sorted(map(repr, ranges.distributions(self.ranges).items()))
-        content = [config, searched, self.settings.seeds, self.settings.prune]
-        return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:8]
+    def seed(self) -> int:
+        return int(next(iter(self.variants.values())).config["seed"])
+
+    def job(self, params: Mapping[str, Any], *more: str) -> Job:
+        """A trial's config. No YAML is read, so it cannot change during the search."""
+        lines = [
+            f"{line.partition('=')[0]}={params[name]}"
+            for name, line in self.ranges.items()
+            if name in params
+        ]
+        groups = [line for line in lines if tree.key_of(line) in built_in_groups()]
+        rest = [line for line in lines if line not in groups]
+        return self.variants[" ".join(groups)].changed([*rest, *more])
 
 
-def make_plan(command_line: list[str]) -> Plan:
-    given = [overrides.parse(line) for line in command_line]
+def make_plan(command: Command) -> Plan:
+    """As a new search would have it."""
+    if command.config_name != "config":
+        raise RlxError("A search does not take --config-name. Give the settings as overrides.")
+    given = [o for o in command.parsed if not o.key_or_group.startswith(("hydra.sweep", "hydra/"))]
     single = [str(o.input_line) for o in given if not o.is_sweep_override()]
-    node = hydra_app.recompose(single).config["sweep"]
-    settings = SweepSettings(**arguments(SweepSettings, node, "sweep"))
-    fixed = [line for line in single if _root(line) != "sweep"]
-    config = hydra_app.recompose(fixed).config
-    base = parse(config)
+    whole = hydra_app.compose(command.having(single))
+    settings = SweepSettings(**arguments(SweepSettings, whole.config["sweep"], "sweep"))
+    search_path = [line for line in single if tree.key_of(line) == "hydra.searchpath"]
+    fixed = [line for line in single if not tree.within(tree.key_of(line), ["sweep", "hydra"])]
 
-    named = {o.key_or_group for o in given}
+    def compose(*lines: str) -> Job:
+        return hydra_app.compose(command.having([*search_path, *fixed, *lines]))
+
+    named, full = {o.key_or_group for o in given}, parse(compose().config)
     if not named & {"steps", "episodes"}:
-        limits = {"steps": base.steps, "episodes": base.episodes}
+        limits = {"steps": full.steps, "episodes": full.episodes}
         fixed += [f"{unit}={math.ceil(n * settings.share)}" for unit, n in limits.items() if n]
-        config = hydra_app.recompose(fixed).config
-
     weights = settings.weights
-    defaults = ranges.weight_ranges(base.reward.get("weights", {}), weights.pinned, weights.factors)
+    defaults = ranges.weight_ranges(full.reward.get("weights", {}), weights.pinned, weights.factors)
     defaults |= tree.values(settings.params)  # `agent.lr: ...` and `agent: {lr: ...}` are the same
-    swept = [o for o in given if o.is_sweep_override()]
-    one_agent = "agent" not in {*defaults, *(o.key_or_group for o in swept)}
-    settled = named | (_ignored_by_agent(base) if one_agent else set())
-    lines = [f"{key}={text}" for key, text in defaults.items() if text and key not in settled]
-    lines += [str(o.input_line) for o in swept]
-    for line in (*lines, *fixed):
-        root = _root(line)
-        if root in ("sweep", "tuned") and line != FORMER_DEFAULT:
-            raise RlxError(f"'{line}': in a search, name the setting itself, as in agent.lr=...")
-        if root in NOT_SEARCHABLE and line in lines:
-            raise RlxError(
-                f"'{line}': a search cannot vary {root}, as the scores would not compare. "
-                "Give it one value. For several seeds in each trial, set sweep.seeds=N."
-            )
+    lines = [f"{key}={text}" for key, text in defaults.items() if text and key not in named]
+    swept = [str(o.input_line) for o in given if o.is_sweep_override()]
+    _require_searchable([*lines, *swept])
+
+    variants = {" ".join(c): compose(*c) for c in _combinations([*lines, *swept])}
+    lines = [line for line in lines if not _is_unused(tree.key_of(line), variants)] + swept
     if not lines:
         raise RlxError("There is nothing to search. Give a range, as in 'agent.n_step=range(1,6)'.")
-    return Plan(settings, fixed, lines, config)
+    code = describe_code(job.config for job in variants.values())
+    identity = _identity(command, [whole, *variants.values()], code)
+    by_name = {line.partition("=")[0]: line for line in lines}
+    return Plan(settings, identity, code, fixed, by_name, compose(), variants)
 
 
-def _ignored_by_agent(settings: Settings) -> set[str]:
-    return set(locate(settings.agent, "agent", Agent)[0].Options.ignores)
+def _require_searchable(lines: list[str]) -> None:
+    for line in lines:
+        key = tree.key_of(line)
+        if tree.within(key, ["sweep", "tuned"]):
+            raise RlxError(f"'{line}': in a search, name the setting itself, as in agent.lr=...")
+        if role(key) not in Role.SEARCHABLE:
+            raise RlxError(
+                f"'{line}': a search cannot vary {key}, as the scores would not compare. "
+                "Give it one value. For several seeds in each trial, set sweep.seeds=N."
+            )
+        ranges.distribution(line)
 
 
-def _root(override: str) -> str:
-    return tree.key_of(override).partition(".")[0]
+def _combinations(lines: list[str]) -> list[tuple[str, ...]]:
+    choices = [
+        [f"{group}={name}" for name in ranges.probes(ranges.distribution(line))]
+        for line in lines
+        if (group := tree.key_of(line)) in built_in_groups()
+    ]
+    if (count := math.prod(map(len, choices))) > MOST_VARIANTS:
+        raise RlxError(
+            f"The searched groups combine in {count:,} ways; the limit is {MOST_VARIANTS}."
+        )
+    return list(itertools.product(*choices))
+
+
+def _is_unused(key: str, variants: dict[str, Job]) -> bool:
+    """A default range is left out where it would have no effect, as the replay's with A2C."""
+    from rlx.config.learner import agent_options  # late: mistakes above need not wait for torch
+
+    return all(key in agent_options(parse(job.config))[1].ignores for job in variants.values())
+
+
+def _identity(command: Command, jobs: list[Job], code: dict[str, str | None] | None) -> str:
+    chosen: dict[str, Any] = {}
+    for job in jobs:
+        chosen |= {
+            f"{key} from the environment": x
+            for key, x in job.environment_digests.items()
+            if matters(key)
+        }
+        for name, content in job.user_files.items():
+            chosen |= {f"{key} in {name}": x for key, x in tree.leaves(content) if matters(key)}
+    for o in command.parsed:
+        if matters(o.key_or_group):
+            line = str(o.input_line)
+            chosen[o.key_or_group] = (
+                ranges.distribution(line) if o.is_sweep_override() else o.value()
+            )
+    texts = {key: tree.as_text(value) for key, value in chosen.items()}
+    content = json.dumps([texts, code and code["digest"]], sort_keys=True)
+    return hashlib.sha256(content.encode()).hexdigest()[:8]
+
+
+def matters(key: str) -> bool:
+    """Whether two trials that differ in this setting belong in different studies."""
+    return not (role(key) in Role.INCIDENTAL or key in EXTENSIBLE or key.startswith("hydra"))

@@ -1,6 +1,5 @@
 """A study in a folder, which any number of processes on any number of machines may share."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import takewhile
@@ -12,11 +11,8 @@ import optuna
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 from optuna.trial import FrozenTrial, TrialState
 
-from rlx import __version__
-from rlx.errors import RlxError
-from rlx.runs.folder import FORMAT, require_known_format, write_json
+from rlx.config import ranges
 from rlx.seeding import stream
-from rlx.sweep import ranges
 from rlx.sweep.plan import Plan
 
 RANDOM_TRIALS = 8
@@ -34,36 +30,20 @@ class SharedStudy:
         self.path = path
         self.plan = plan
         self.journal = path / "study.log"
-        path.mkdir(parents=True, exist_ok=True)
         # The system releases these locks when their holder is killed; Optuna's own would stay.
         self._claims = filelock.FileLock(path / ".claims.lock")
         journal_lock: Any = filelock.FileLock(path / ".journal.lock")
         with self._claims:
-            self._require_same_search(path / "search.json")
             with journal_lock, self.journal.open("a+b") as file:
                 file.seek(0)
                 file.truncate(file.read().rfind(b"\n") + 1)  # a full disk may have left half a line
+            self._storage = JournalStorage(JournalFileBackend(str(self.journal), journal_lock))
             self.study = optuna.create_study(
-                storage=JournalStorage(JournalFileBackend(str(self.journal), journal_lock)),
+                storage=self._storage,
                 study_name="rlx",
                 direction="maximize",
                 pruner=optuna.pruners.PercentilePruner(SURVIVING_PERCENT, UNPRUNED_TRIALS, 2),
                 load_if_exists=True,
-            )
-
-    def _require_same_search(self, file: Path) -> None:
-        plan = self.plan
-        if not file.exists():
-            record = {"fingerprint": plan.fingerprint, "fixed": plan.fixed, "ranges": plan.ranges}
-            write_json(
-                file, {"format": FORMAT, "rlx": __version__, **record, "config": plan.config}
-            )
-        saved = json.loads(file.read_bytes())
-        require_known_format(saved["format"], file)
-        if saved["fingerprint"] != plan.fingerprint:
-            raise RlxError(
-                f"{self.path} holds a search with other settings or ranges (see {file.name}). "
-                "Repeat its command to go on with it, or choose another hydra.sweep.dir."
             )
 
     def trial_folder(self, number: int) -> Path:
@@ -117,11 +97,13 @@ class SharedStudy:
 
     def _ask(self) -> optuna.Trial:
         # Seeded by the count so far, or every process would draw the same "random" trial.
-        rng = stream(self.plan.config["seed"], f"trial {len(self.study.get_trials(False))}")
+        rng = stream(self.plan.seed, f"trial {len(self.study.get_trials(False))}")
         self.study.sampler = optuna.samplers.TPESampler(
             n_startup_trials=RANDOM_TRIALS, seed=int(rng.integers(2**32))
         )
-        return self.study.ask(ranges.distributions(self.plan.ranges))
+        return self.study.ask(
+            {name: ranges.distribution(line) for name, line in self.plan.ranges.items()}
+        )
 
     def _life(self, number: int) -> filelock.FileLock:
         self.trial_folder(number).mkdir(exist_ok=True)
@@ -129,7 +111,9 @@ class SharedStudy:
 
     def _abandon(self, trial: FrozenTrial) -> None:
         with suppress(optuna.exceptions.UpdateFinishedTrialError):  # it ended just now
-            optuna.Trial(self.study, trial._trial_id).set_user_attr("interrupted", True)
+            study = self._storage.get_study_id_from_name(self.study.study_name)
+            key = self._storage.get_trial_id_from_study_id_trial_number(study, trial.number)
+            self._storage.set_trial_user_attr(key, "interrupted", True)
             self.study.tell(trial.number, state=TrialState.FAIL)
         for checkpoint in self.trial_folder(trial.number).glob("*/checkpoints/last.pt*"):
             checkpoint.unlink()

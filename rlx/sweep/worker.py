@@ -11,11 +11,10 @@ import optuna
 from lightning.pytorch import Callback
 from optuna.trial import TrialState
 
-from rlx.config import hydra_app
-from rlx.console import say
+from rlx.console import say, score_text
 from rlx.errors import Diverged, Pruned, RlxError
 from rlx.runs.folder import RunFolder
-from rlx.sweep.plan import make_plan
+from rlx.sweep.plan import Plan
 from rlx.sweep.study import SharedStudy
 from rlx.training.launch import launch
 from rlx.training.validation import Validation
@@ -39,18 +38,13 @@ class Pruning(Callback):
                 raise Pruned
 
 
-def work(path: Path, job: Mapping[str, Any]) -> None:
-    shared = SharedStudy(path, make_plan(job["command"]))
-    if "winner" in job:
-        _confirm(shared, job["winner"], job["seed"])
-    elif not shared.hopeless(job["since"]):
+def run_trial(path: Path, plan: Plan, since: int) -> None:
+    """The next one, unless those from number `since` on show that none can work."""
+    shared = SharedStudy(path, plan)
+    if not shared.hopeless(since):
         with shared.claim() as trial:
             if trial is not None:
                 _try(shared, trial)
-
-
-def as_overrides(params: Mapping[str, Any]) -> list[str]:
-    return [f"{key}={value}" for key, value in params.items()]
 
 
 def label(params: Mapping[str, Any]) -> str:
@@ -67,7 +61,7 @@ def winner_folder(shared: SharedStudy, number: int, seed: int) -> RunFolder:
 
 
 def _try(shared: SharedStudy, trial: optuna.Trial) -> None:
-    settings, first_seed = shared.plan.settings, int(shared.plan.config["seed"])
+    settings, first_seed = shared.plan.settings, shared.plan.seed
     scores: list[float] = []
     try:
         for seed in range(first_seed, first_seed + settings.seeds):
@@ -91,19 +85,25 @@ def _try(shared: SharedStudy, trial: optuna.Trial) -> None:
         outcome = f"failed: {reason}"
     else:
         shared.study.tell(trial, statistics.fmean(scores))
-        outcome = f"scored {statistics.fmean(scores):.1f}"
+        outcome = f"scored {score_text(statistics.fmean(scores))}"
     done = len(shared.trials(TrialState.COMPLETE, TrialState.PRUNED, TrialState.FAIL))
-    best = f"; best {shared.study.best_value:.1f}" if shared.trials(TrialState.COMPLETE) else ""
+    best = (
+        f"; best {score_text(shared.study.best_value)}"
+        if shared.trials(TrialState.COMPLETE)
+        else ""
+    )
     say(f"[{done}/{settings.trials}] Trial {trial.number} {outcome}{best}.")
     say(f"        {label(trial.params)}")
 
 
-def _confirm(shared: SharedStudy, number: int, seed: int) -> None:
+def confirm(path: Path, plan: Plan, number: int, seed: int) -> None:
+    """Run the winner again, on a fresh seed."""
+    shared = SharedStudy(path, plan)
     folder = winner_folder(shared, number, seed)
     if folder.path.exists():
         shutil.rmtree(folder.path)  # cut off, or it would not have been asked for again
     try:
-        outcome = f"{_run(shared, folder, shared.study.trials[number].params, seed, []):.1f}"
+        outcome = score_text(_run(shared, folder, shared.study.trials[number].params, seed, []))
     except Diverged as error:
         outcome = f"nothing. {error}"
     say(f"On fresh seed {seed}, the winner scored {outcome}")
@@ -116,7 +116,7 @@ def _run(
     seed: int,
     callbacks: Sequence[Callback],
 ) -> float:
-    job = hydra_app.recompose([*shared.plan.fixed, *as_overrides(params), f"seed={seed}"])
+    job = shared.plan.job(params, f"seed={seed}")
     name = f"{folder.path.parent.name} {label(params)} seed={seed}"
     try:
         return launch(
@@ -125,6 +125,6 @@ def _run(
             callbacks,
             quiet=True,
             resume_hint="repeat the search's command",
-        )
+        )["score_mean"]
     finally:
         folder.last.unlink(missing_ok=True)  # the replay; the best policy stays

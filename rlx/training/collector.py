@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlx.clock import Clock
-from rlx.envs.batch import EnvBatch, Rows
+from rlx.envs.batch import EnvBatch, Indices
 from rlx.envs.rewards import Reward
+from rlx.envs.spaces import action_kind
 from rlx.errors import RlxError
 from rlx.preprocess import Chain, Observer
 from rlx.replay import Ring
 from rlx.seeding import episode_seeds, stream
-from rlx.spaces import action_kind
 from rlx.training.journal import Journal
 
 Explore = Callable[[np.ndarray, Clock], np.ndarray]
@@ -74,12 +74,12 @@ class Collector:
         ended = np.flatnonzero(outcome.terminated | outcome.truncated)
         for row in ended:
             clock.episodes += 1
-            totals = self.journal.lengths[row], outcome.scores[row], self._rewards[row]
+            totals = self.journal.lengths[row], outcome.finite_scores()[row], self._rewards[row]
             self.finished.append(Episode(clock.episodes, clock.steps, *(x.item() for x in totals)))
         if len(ended):
             self._begin(ended)
 
-    def _begin(self, rows: Rows) -> None:
+    def _begin(self, rows: Indices) -> None:
         seeds = episode_seeds(self._rng, "training", len(rows))
         self.envs.reset(rows, seeds)
         self.journal.begin(rows, seeds)
@@ -99,7 +99,8 @@ class Collector:
         self.observer.windows[:] = state["windows"]
         self._rewards[:] = state["rewards"]
         self._rng.bit_generator.state, self.observer.rng.bit_generator.state = state["rngs"]
-        lost = self.journal.restore(state["journal"])
+        with self.envs.frozen():
+            lost = self.journal.restore(state["journal"])
         if len(lost):
             self._begin(lost)
         return len(lost)

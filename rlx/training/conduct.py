@@ -12,7 +12,7 @@ from tqdm import tqdm
 from rlx.config.trust import objection
 from rlx.console import say
 from rlx.envs.live import LiveEnv
-from rlx.errors import RlxError, Stopped
+from rlx.errors import Pruned, Stopped
 from rlx.policy import Policy
 from rlx.report import scores, watch
 from rlx.report.curve import plot_curve
@@ -20,32 +20,34 @@ from rlx.runs.folder import write_json
 from rlx.training.run import Run
 
 
-def conduct(
-    run: Run, config: dict[str, Any], callbacks: Sequence[Callback] = (), resume_hint: str = ""
-) -> float:
-    """Returns the final score. Exits non-zero if a signal stops the run."""
-    settings, folder = run.settings, run.folder
+def conduct(run: Run, callbacks: Sequence[Callback] = (), resume_hint: str = "") -> dict[str, Any]:
+    """Returns the result. Exits non-zero if a signal stops the run."""
+    settings, folder, config = run.settings, run.folder, run.job.stored
     limits = {"steps": settings.steps, "episodes": settings.episodes}
     budget = " or ".join(f"{limit:,} {unit}" for unit, limit in limits.items() if limit)
     say(f"Playing {run.envs.description}.")
     say(f"Training for {budget} on {run.agent.device.type}, seed {settings.seed}.")
+    if run.single_copy and not isinstance(run.envs, LiveEnv):
+        say(f"Training and scoring take turns on one copy: {run.single_copy}.")
     say(f"Run folder: {folder.path}")
     wait = run.agent.options.waits_for
     if settings.steps and settings.steps <= (steps := getattr(run.agent.options, wait)):
         say(f"Warning: with agent.{wait}={steps}, the run ends before it learns.", error=True)
     quoted = shlex.quote(str(folder.path)) + (" --trust" if objection(config) else "")
-    result = None
+    result, hint = None, resume_hint or f"rlx resume {quoted}"
     with run.tracker.opened(config), suppress(Stopped):
         try:
             run.fit(*callbacks)
-        except RlxError:
-            say(f"The last good checkpoint is kept in {folder.checkpoints}.")
+            if not (run.signals.requested() or run.source.failure):
+                result = _conclude(run)
+        except Pruned:
             raise
-        if not (run.signals.requested() or run.source.failure):
-            result = _conclude(run)
+        except Exception:
+            say(f"The last good checkpoint is kept. Once the cause is mended: {hint}", error=True)
+            raise
     if result is None:
         say(f"Stopped, and saved at step {run.clock.steps:,}.", error=True)
-        say(f"To continue: {resume_hint or f'rlx resume {quoted}'}", error=True)
+        say(f"To continue: {hint}", error=True)
     else:
         seconds = tqdm.format_interval(result["train_seconds"])
         say(f"Trained for {result['env_steps']:,} steps in {seconds}.")
@@ -54,15 +56,17 @@ def conduct(
         sys.exit(128 + run.signals.received)
     if result is None:
         raise run.source.failure or Stopped
-    return result["score_mean"]
+    return result
 
 
 def _conclude(run: Run) -> dict[str, Any]:
     """Score the best policy on episodes that neither training nor the choice of it saw."""
     episodes, clock = run.settings.eval.episodes, run.clock
-    say(f"Scoring the best policy on {episodes} unseen episodes...")
+    say("Scoring the best policy on unseen episodes...")
     policy = Policy(run.folder, run.settings, run.envs)
-    test = run.source.judge.scores(policy.agent.act, "test", episodes)
+    with run.source.evaluating(policy.env_state) as judge:
+        test = judge.evaluate(policy.agent.act, "test", episodes, policy.ends or clock.episodes > 0)
+        summary = scores.summarise(test, judge.random_play(test))
     result = {
         "env_steps": clock.steps,
         "episodes": clock.episodes,
@@ -70,7 +74,8 @@ def _conclude(run: Run) -> dict[str, Any]:
         "train_seconds": round(clock.seconds, 3),
         "best_env_steps": policy.env_steps,
         **run.source.metrics(),
-        **scores.summarise(test, run.source.judge.random_scores(episodes)),
+        **summary,
+        "budget": {key: run.job.stored[key] for key in ("steps", "episodes", "schedule")},
     }
     plot_curve(run.folder, run.envs.description, result["random_score"])
     write_json(run.folder.result, result)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import flatten
 
-from rlx.envs.batch import EnvBatch, Rows
+from rlx.envs.batch import EnvBatch, Indices
 
 
 class Journal:
@@ -20,11 +20,11 @@ class Journal:
         space = envs.action_space
         self.actions = np.zeros((copies, 64, *(space.shape or ())), space.dtype)
 
-    def begin(self, rows: Rows, seeds: np.ndarray) -> None:
+    def begin(self, rows: Indices, seeds: np.ndarray) -> None:
         self.seeds[rows] = seeds
         self.lengths[rows] = 0
 
-    def record(self, rows: Rows, actions: np.ndarray) -> None:
+    def record(self, rows: Indices, actions: np.ndarray) -> None:
         lengths = self.lengths[rows]
         if lengths.max() == self.actions.shape[1]:
             self.actions = np.concatenate([self.actions, np.zeros_like(self.actions)], axis=1)
@@ -35,7 +35,7 @@ class Journal:
         state = {"seeds": self.seeds, "lengths": self.lengths, "actions": self.actions}
         return state | {"fingerprints": self._fingerprints()}
 
-    def restore(self, state: dict[str, Any]) -> Rows:
+    def restore(self, state: dict[str, Any]) -> Indices:
         """Replay the open episodes, and return the rows that did not end up where they were."""
         self.seeds[:], self.lengths[:] = state["seeds"], state["lengths"]
         self.actions = state["actions"].copy()

@@ -10,7 +10,6 @@ from lightning.pytorch import Callback
 from rlx.agents.agent import Agent
 from rlx.clock import Clock
 from rlx.runs.folder import RunFolder
-from rlx.runs.table import Table
 from rlx.training.cadence import Cadence
 from rlx.training.collector import Episode
 from rlx.training.source import Source
@@ -25,6 +24,7 @@ class Logbook(Callback):
     def __init__(
         self, folder: RunFolder, agent: Agent, source: Source, clock: Clock, tracker: Tracker
     ) -> None:
+        self.folder = folder
         self.agent = agent
         self.source = source
         self.clock = clock
@@ -35,9 +35,11 @@ class Logbook(Callback):
         training = ["episodes", "updates", "moving_score", *agent.metrics]
         training += [*agent.schedules(clock), *source.metrics()]
         self.tables = {
-            "episodes": Table(folder.episodes, Episode._fields),
-            "train": Table(folder.training, [*POSITION, *training]),
-            "eval": Table(folder.evaluations, [*POSITION, "score_mean", "score_std", "episodes"]),
+            "episodes": folder.table("episodes", Episode._fields),
+            "training": folder.table("training", [*POSITION, *training]),
+            "evaluations": folder.table(
+                "evaluations", [*POSITION, "score_mean", "score_std", "episodes"]
+            ),
         }
 
     @property
@@ -46,7 +48,7 @@ class Logbook(Callback):
 
     def start(self) -> None:
         for table in self.tables.values():
-            table.keep(0)
+            table.reset([])
 
     def on_train_batch_end(self, *_: Any) -> None:
         if self.cadence.due():
@@ -55,23 +57,27 @@ class Logbook(Callback):
             counts = {"episodes": clock.episodes, "updates": clock.updates}
             metrics = self.agent.take_metrics() | self.agent.schedules(clock)
             metrics |= self.source.metrics()
-            self._add("train", counts | {"moving_score": self.moving_score} | metrics)
+            self._add("training", counts | {"moving_score": self.moving_score} | metrics)
             self.cadence.done()
 
     def add_evaluation(self, scores: np.ndarray) -> None:
         self.latest_evaluation = mean = float(scores.mean())
-        self._add("eval", {"score_mean": mean, "score_std": scores.std(), "episodes": len(scores)})
+        self._add(
+            "evaluations",
+            {"score_mean": mean, "score_std": float(scores.std()), "episodes": len(scores)},
+        )
 
     def _write_episodes(self) -> None:
         finished = self.source.finished
-        self.tables["episodes"].append(episode._asdict() for episode in finished)
+        self.tables["episodes"].append([episode._asdict() for episode in finished])
         self.recent.extend(episode.score for episode in finished)
         finished.clear()
 
     def _add(self, table: str, values: dict[str, Any]) -> None:
         position = {"env_steps": self.clock.steps, "train_seconds": round(self.clock.seconds, 3)}
-        self.tracker.log(table, position | values)
-        self.tables[table].append([position | values])
+        row = position | {name: value for name, value in values.items() if value is not None}
+        self.tracker.log(table, row)
+        self.tables[table].append([row])
 
     def state_dict(self) -> dict[str, Any]:
         self._write_episodes()
@@ -79,7 +85,8 @@ class Logbook(Callback):
         return {"rows": rows, "recent": list(self.recent), "last": self.cadence.last}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        earlier = {name: self.folder.read_table(name) for name in self.tables}
         for name, table in self.tables.items():
-            table.keep(state_dict["rows"][name])
+            table.reset(earlier[name][: state_dict["rows"][name]], earlier[name])
         self.recent.extend(state_dict["recent"])
         self.cadence.last = state_dict["last"]

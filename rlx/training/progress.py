@@ -8,7 +8,7 @@ from lightning.pytorch import Callback
 from tqdm import tqdm
 
 from rlx.clock import Clock
-from rlx.console import say
+from rlx.console import say, score_text
 from rlx.training.logbook import Logbook
 
 TERMINAL_SECONDS = 0.25
@@ -59,7 +59,7 @@ class Progress(Callback):
         parts = [f"{clock.steps:,} steps", f"{rate:,.0f} steps/s"]
         for name, score in (("score", logbook.moving_score), ("eval", logbook.latest_evaluation)):
             if score is not None:
-                parts.append(f"{name} {score:.1f}")
+                parts.append(f"{name} {score_text(score)}")
         if clock.spent > spent and not self._cold:
             left = (now - began) * (1 - clock.spent) / (clock.spent - spent)
             parts.append(f"{tqdm.format_interval(left)} left")

@@ -1,12 +1,15 @@
 """One training run: its parts, their saved state, and the Trainer that drives them."""
 
+import copy
 import dataclasses
 import logging
+import random
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import torch
 from lightning.pytorch import Callback, Trainer, seed_everything
 from lightning.pytorch.plugins.environments import LightningEnvironment
@@ -14,14 +17,15 @@ from lightning.pytorch.plugins.environments import LightningEnvironment
 from rlx import garbage
 from rlx.clock import Clock
 from rlx.config import hardware, world
-from rlx.config.parts import make_parts
-from rlx.config.settings import Settings
+from rlx.config.job import Job
+from rlx.config.parts import make_parts, unused_settings
+from rlx.config.settings import parse
 from rlx.config.targets import TARGET
-from rlx.config.tree import leaves
 from rlx.envs.live import LiveEnv
 from rlx.errors import RlxError
 from rlx.runs import checkpoint
 from rlx.runs.folder import RunFolder
+from rlx.runs.roles import Role, role
 from rlx.training.cadence import Cadence
 from rlx.training.checkpointer import Checkpointer, require_finite
 from rlx.training.live.source import LiveSource
@@ -31,18 +35,32 @@ from rlx.training.signals import StopSignals
 from rlx.training.source import Simulation, Source
 from rlx.training.tracker import Tracker
 from rlx.training.validation import Validation
+from rlx.tree import leaves, within
 
 
 class Run:
     """Building it checks every setting and writes nothing. Then `start` or `restore`; `fit`."""
 
-    def __init__(self, settings: Settings, folder: RunFolder) -> None:
-        self.settings = settings
+    def __init__(self, job: Job, folder: RunFolder) -> None:
+        self.job = job
+        settings = parse(job.config)
         self.folder = folder
         garbage.free_earlier_runs()
         hardware.set_threads(settings.threads)
         seed_everything(settings.seed % 2**32, verbose=False)
-        parts = make_parts(settings, world.make_envs(settings))
+        envs = world.make_envs(settings)
+        self.single_copy = envs.single_copy()
+        if self.single_copy and settings.num_envs > 1:
+            if "num_envs" in job.given:
+                envs.close()
+                raise RlxError(
+                    f"num_envs={settings.num_envs}, but {self.single_copy}. Set num_envs=1."
+                )
+            self.job = job.changed(["num_envs=1"])
+            settings = dataclasses.replace(settings, num_envs=1)
+        self.settings = settings
+        parts = make_parts(settings, envs)
+        self.unused_settings = unused_settings(settings, parts)
         self.envs, self.chain, _, self.agent, self.replay = parts
         self.clock = Clock(settings.budget, settings.schedule)
         self.signals = StopSignals()
@@ -53,7 +71,7 @@ class Run:
         episodes = min(settings.eval.periodic_episodes, settings.eval.episodes)
         cadence = Cadence(self.clock, settings.eval.every, settings.eval.times)
         self.validation = Validation(
-            self.agent, self.source.judge, episodes, cadence, folder, self.logbook
+            self.agent, self.source, episodes, cadence, folder, self.logbook
         )
         if isinstance(self.source, Simulation):
             self.source.turns.callback_due = lambda: self.logbook.cadence.due() or cadence.due()
@@ -71,13 +89,17 @@ class Run:
             donor = RunFolder(self.settings.init_from)
             with checkpoint.load(donor, donor.best) as best:
                 self.agent.adopt(best["weights"])
+                self.envs.load_state_dict(best["env_state"])
         self.source.start()
 
     def save(self) -> None:
         require_finite(self.agent)
         self.validation.keep_provisionally()
         state = {
-            "recipe": self._recipe(),
+            "trained_with": dict(leaves(self.job.stored)),
+            "best": self.validation.best,
+            "env_state": self.envs.state_dict(),
+            "python_rng": (random.getstate(), np.random.get_state(legacy=False)),  # noqa: NPY002
             "clock": self.clock.state_dict(),
             "agent": self.agent.training_state(),
             "replay": self.replay.state_dict(),
@@ -92,7 +114,8 @@ class Run:
     def restore(self) -> int:
         """Continue from the last checkpoint. Returns how many open episodes were lost."""
         with checkpoint.load(self.folder, self.folder.last) as state:
-            self._require_same_recipe(state["recipe"])
+            self._require_same_settings(state["trained_with"])
+            self.envs.load_state_dict(state["env_state"])
             self.clock.load_state_dict(state["clock"])
             self.agent.load_training_state(state["agent"])
             self.replay.load_state_dict(state["replay"])
@@ -101,23 +124,31 @@ class Run:
             torch.set_rng_state(state["torch_rng"])
             if self.agent.on_gpu and state["cuda_rng"] is not None:
                 torch.cuda.set_rng_state(state["cuda_rng"])
-            self.logbook.load_state_dict(state["logbook"])
+            if state["python_rng"] is not None:
+                random.setstate(state["python_rng"][0])
+                np.random.set_state(state["python_rng"][1])  # noqa: NPY002
+            self._on_disk = copy.deepcopy((state["best"], state["logbook"]))
         return lost
 
-    def _recipe(self) -> dict[str, str]:
-        """The settings that the saved state depends on. A user's classes may move meanwhile."""
-        config = dataclasses.asdict(self.settings)
-        parts = "seed", "schedule", "num_envs", "replay", "preprocess", "network", "reward", "agent"
-        found = leaves({name: config[name] for name in parts})
-        return {key: repr(value) for key, value in found if not key.endswith(TARGET)}
+    def rewind(self) -> None:
+        """Take the folder's other files back to the restored checkpoint."""
+        best, logbook = self._on_disk
+        self.validation.rewind(best)
+        self.logbook.load_state_dict(logbook)
 
-    def _require_same_recipe(self, saved: dict[str, str]) -> None:
-        now = self._recipe()
-        for key in (key for key in saved if saved[key] != now.get(key)):
-            raise RlxError(
-                f"{self.folder.config} has {key}={now.get(key)}, but the run was trained with "
-                f"{saved[key]}. Put that back, or start a new run with init_from=RUN."
-            )
+    def _require_same_settings(self, saved: dict[str, Any]) -> None:
+        """A user's classes may have moved meanwhile, and an env says what else may change."""
+        now, free = dict(leaves(self.job.stored)), [f"env.{key}" for key in self.envs.adjustable]
+        for key in saved | now:
+            values = [
+                str(x.get(key)).rpartition(".")[2] if key.endswith(TARGET) else x.get(key)
+                for x in (saved, now)
+            ]
+            if values[0] != values[1] and role(key) in Role.TRAINED_WITH and not within(key, free):
+                raise RlxError(
+                    f"{self.folder.config} has {key}={now.get(key)!r}, but the run was trained "
+                    f"with {saved.get(key)!r}. Put that back, or start a new run with init_from=RUN."
+                )
 
     def fit(self, *extra: Callback) -> None:
         """Train until the budget is spent or a signal arrives, and save."""

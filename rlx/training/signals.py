@@ -1,7 +1,9 @@
 """Ctrl+C, SIGTERM and a hang-up become a request to stop at the end of the present step."""
 
+import os
 import signal
 import time
+from contextlib import suppress
 from types import FrameType
 from typing import Any, Self
 
@@ -12,6 +14,10 @@ from rlx.training import workers
 
 PATIENCE = 3.0
 """Seconds. A later signal ends the process at once; an earlier one is taken for an echo."""
+STOPPING = (
+    f"\nStopping after this step. If it hangs, another Ctrl+C in {PATIENCE:.0f} seconds ends it "
+    "without saving.\n"
+)
 
 
 class StopSignals(Callback):
@@ -35,6 +41,8 @@ class StopSignals(Callback):
     def _handle(self, number: int, frame: FrameType | None) -> None:
         if self.received is None:
             self.received, self._received_at = number, time.monotonic()
+            with suppress(OSError):  # not `print`, which this may have interrupted
+                os.write(2, STOPPING.encode())
         elif time.monotonic() - self._received_at > PATIENCE:
             raise SystemExit(128 + number)
 

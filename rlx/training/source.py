@@ -1,15 +1,16 @@
 """Where a run's experience comes from: a simulated env here, or a live one in `live/`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Protocol
-
-import numpy as np
 
 from rlx.agents.agent import Turn
 from rlx.clock import Clock
 from rlx.config import world
 from rlx.config.parts import Parts
 from rlx.config.settings import Settings
+from rlx.envs.batch import EnvBatch
+from rlx.report.scores import Evaluation
 from rlx.seeding import Purpose
 from rlx.training.collector import Collector, Episode
 from rlx.training.evaluation import Act
@@ -18,9 +19,9 @@ from rlx.training.signals import StopSignals
 
 
 class Scorer(Protocol):
-    def scores(self, act: Act, purpose: Purpose, episodes: int) -> np.ndarray: ...
+    def evaluate(self, act: Act, purpose: Purpose, episodes: int, ends: bool) -> Evaluation: ...
 
-    def random_scores(self, episodes: int) -> np.ndarray: ...
+    def random_play(self, like: Evaluation) -> Evaluation: ...
 
 
 class Source(Protocol):
@@ -30,7 +31,10 @@ class Source(Protocol):
     """An error that ended the turns early but left the run whole, so it is saved first."""
 
     @property
-    def judge(self) -> Scorer: ...
+    def envs(self) -> EnvBatch: ...
+
+    def evaluating(self, env_state: dict[str, Any] | None = None) -> AbstractContextManager[Scorer]:
+        """With the envs' running statistics as given, or else as they are in training."""
 
     @property
     def turns(self) -> Iterable[Turn]:
@@ -61,8 +65,19 @@ class Simulation:
         self.collector = Collector(envs, chain, reward, replay.ring, settings.seed)
         self.finished = self.collector.finished
         self.turns = Experience(self.collector, replay, chain, agent, clock, signals.requested)
-        self.judge = world.make_judge(settings, world.make_envs(settings), chain)
+        self.envs = envs
+        scoring = envs if envs.single_copy() else world.make_envs(settings)
+        self.judge = world.make_judge(settings, scoring, chain)
         self.judge.between_steps = signals.raise_if_requested
+
+    @contextmanager
+    def evaluating(self, env_state: dict[str, Any] | None = None) -> Iterator[Scorer]:
+        self.judge.envs.load_state_dict(env_state or self.envs.state_dict())
+        try:
+            yield self.judge
+        finally:
+            if self.judge.envs is self.envs:  # its open episode is gone
+                self.collector.start()
 
     def start(self) -> None:
         self.collector.start()
@@ -78,4 +93,5 @@ class Simulation:
 
     def close(self) -> None:
         self.collector.envs.close()
-        self.judge.envs.close()
+        if self.judge.envs is not self.envs:
+            self.judge.envs.close()

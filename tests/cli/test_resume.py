@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from rlx.runs.table import read_rows
 from rlx.training.collector import Collector
 from rlx.training.evaluation import Judge
 from tests.commands import (
@@ -22,6 +21,7 @@ from tests.commands import (
     assert_same_run,
     count_lines,
     read_json,
+    read_rows,
     saved_state,
     toy,
     wait_for,

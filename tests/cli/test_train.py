@@ -11,7 +11,6 @@ import pytest
 import yaml
 
 from rlx.config.groups import built_in_groups
-from rlx.runs.table import read_rows
 from tests.commands import (
     QUICK,
     SMALL,
@@ -21,6 +20,7 @@ from tests.commands import (
     TINY_NEON,
     assert_same_run,
     read_json,
+    read_rows,
     saved_state,
     toy,
     wandb_records,

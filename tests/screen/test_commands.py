@@ -42,7 +42,7 @@ def run(folder, *argv):
 
 def calibrated(folder):
     argv = ["env=toy_calibrated", "--config-dir", str(folder)]
-    return world.make_envs(parse(hydra_app.compose(argv)))
+    return world.make_envs(parse(hydra_app.compose(argv).config))
 
 
 def test_calibrate_records_the_ending_at_the_stop_key(toy, folder, capsys, monkeypatch):

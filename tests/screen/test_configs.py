@@ -17,7 +17,9 @@ from tests.screen.toy import ROW, eventually, step
 
 
 def built_in(name):
-    return world.make_envs(parse(hydra_app.compose([f"env={name}", "+env.safety.countdown=0"])))
+    return world.make_envs(
+        parse(hydra_app.compose([f"env={name}", "+env.safety.countdown=0"]).config)
+    )
 
 
 def play_out(env, action):

@@ -12,8 +12,7 @@ import pytest
 import yaml
 
 from rlx.agents.dqn import DQN
-from rlx.runs.table import read_rows
-from tests.commands import count_lines, read_json, saved_state, wait_for
+from tests.commands import count_lines, read_json, read_rows, saved_state, wait_for
 from tests.screen.toy import describe, eventually, is_down, person_holding
 
 BRIEF = ("agent.warmup=8", "agent.batch_size=8", "eval.episodes=1", "wandb.mode=disabled")

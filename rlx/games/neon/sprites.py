@@ -19,8 +19,7 @@ Panel = tuple[Colour, list[Point]]
 def with_glow(sprite: pygame.Surface, lights: pygame.Surface, radius: float) -> pygame.Surface:
     """`sprite` over a blurred copy of `lights`."""
     glow = lights.premul_alpha()
-    pixels = np.frombuffer(pygame.image.tobytes(glow, "BGRA"), np.uint8)
-    pixels = pixels.reshape(glow.height, glow.width, 4)
+    pixels = np.frombuffer(pygame.image.tobytes(glow, "BGRA"), np.uint8).reshape(glow.height, -1, 4)
     kernel = 2 * round(2 * radius) + 1
     blurred = cv2.GaussianBlur(pixels, (kernel, kernel), radius)
     glow = pygame.image.frombytes(blurred.tobytes(), glow.size, "BGRA")

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from rlx.report.compare.runs import SavedRun
-from rlx.report.compare.settings import IGNORED, STEP_ORDER, Texts, differing, within
+from rlx.report.compare.settings import STEP_ORDER, Texts, differing
+from rlx.tree import within
 
 _PRESETS = ("experiment", "env")
 """The groups that set keys outside their own node. Each may choose the groups after it."""
@@ -31,7 +32,7 @@ def label_settings(runs: Sequence[SavedRun]) -> list[str]:
     settings = [run.settings for run in runs]
     parts: list[list[str]] = [[] for _ in runs]
 
-    groups = [group for group in differing([run.choices for run in runs]) if group not in IGNORED]
+    groups = differing([run.choices for run in runs])
     for group in sorted(groups, key=lambda group: (*_PRESETS, group).index(group)):
         causes = _PRESETS[: (*_PRESETS, group).index(group)]
         values = [run.choices.get(group) for run in runs]

@@ -1,7 +1,5 @@
 """Finds runs under folders, and reads what a comparison needs of each."""
 
-import csv
-import json
 import math
 import os
 from collections.abc import Iterable, Iterator
@@ -10,12 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from rlx.config.tree import key_of
 from rlx.errors import RlxError
-from rlx.report.compare.settings import Texts, as_text, split
+from rlx.report.compare.settings import Texts, split
 from rlx.report.compare.text import printable
 from rlx.runs.folder import RunFolder
-from rlx.runs.table import read_rows
+from rlx.tree import as_text, key_of
 
 _DAMAGE = (
     ValueError,
@@ -24,7 +21,6 @@ _DAMAGE = (
     AttributeError,
     OverflowError,
     RecursionError,
-    csv.Error,
 )
 """What reading a file of the wrong shape raises."""
 
@@ -88,25 +84,30 @@ def read_run(folder: RunFolder) -> SavedRun:
         choices = {k: as_text(v) for k, v in record.get("choices", {}).items() if v is not None}
         overridden = set(map(key_of, record.get("overrides", ())))
 
-        reading = folder.config
-        config = folder.read_config()
-        seed, (game, settings) = int(config["seed"]), split(config)
+        reading = folder.result
+        score = random_score = None
+        result = folder.read_result()
+        if result is not None:
+            score = _finite(result["score_mean"])
+            steps, seconds = _finite(result["env_steps"]), _finite(result["train_seconds"])
+            random_score = result.get("random_score") and _finite(result["random_score"])
 
-        reading = folder.evaluations
-        rows = read_rows(folder.evaluations)
+        reading = folder.config
+        # A run that went on after its result, and has not finished again, counts as it was then.
+        config = folder.read_config() | (result["budget"] if result else {})
+        seed, (game, settings) = int(config["seed"]), split(config, record["views"])
+        game["env._target_"] = config["env"]["_target_"]
+        if record["code"]:
+            settings["code"] = str(record["code"]["digest"])
+
+        reading = folder.table("evaluations").path
+        rows = folder.read_table("evaluations")
         points = np.array([(r["env_steps"], r["train_seconds"], r["score_mean"]) for r in rows])
         points = points.reshape(-1, 3)
         points = points[np.isfinite(points).all(axis=1)]
-
-        reading = folder.result
-        score = random_score = None
-        steps, seconds = points[:, :2].max(axis=0, initial=0).tolist()
-        if folder.result.exists():
-            result = json.loads(folder.result.read_bytes())
-            score = _finite(result["score_mean"])
-            steps, seconds = _finite(result["env_steps"]), _finite(result["train_seconds"])
-            if result.get("random_score") is not None:
-                random_score = _finite(result["random_score"])
+        if result is None:
+            steps, seconds = points[:, :2].max(axis=0, initial=0).tolist()
+        points = points[points[:, 0] <= steps]
     except _DAMAGE as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else error
         raise RlxError(f"{reading} is damaged: {cause}.") from error
@@ -149,8 +150,13 @@ def _run_folders(roots: Iterable[Path], skipped: list[str]) -> Iterator[RunFolde
                 continue
             visited.add(real)
             folder = RunFolder(path)
-            if folder.record.name in files or folder.evaluations.name in files:
-                own = {folder.checkpoints.name, folder.wandb.name, folder.evals.name}
+            if folder.record.name in files or folder.table("evaluations").copy.name in files:
+                own = {
+                    folder.checkpoints.name,
+                    folder.history.name,
+                    folder.wandb.name,
+                    folder.evals.name,
+                }
                 children[:] = set(children) - own
                 yield folder
             children.sort()

@@ -51,7 +51,7 @@ class Section:
         self.runs = runs
         groups = _grouped(runs, lambda run: identity(run.settings))
         labels = label_settings([group[0] for group in groups])
-        self.settings = sorted(map(Setting, labels, groups), key=_standing)
+        self.settings = sorted(map(Setting, labels, groups, strict=True), key=_standing)
         self.ranked = [setting for setting in self.settings if setting.seeds]
         for rank, setting in enumerate(self.ranked, 1):
             setting.rank = rank
@@ -94,7 +94,9 @@ class Section:
 
 def sort_into_sections(runs: Sequence[SavedRun]) -> list[Section]:
     games = _grouped(runs, lambda run: frozenset(run.game.items()))
-    return sorted(map(Section, label_games(games), games), key=lambda section: section.title)
+    return sorted(
+        map(Section, label_games(games), games, strict=True), key=lambda section: section.title
+    )
 
 
 def _standing(setting: Setting) -> tuple[bool, float, int, str]:

@@ -8,7 +8,3 @@ def printable(text: str) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def score_text(score: float) -> str:
-    return f"{score:,.1f}" if abs(score) >= 10 else f"{score:.3g}"

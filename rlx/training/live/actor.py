@@ -17,6 +17,7 @@ from rlx.config.settings import Settings
 from rlx.envs.live import LiveEnv
 from rlx.errors import RlxError, Stopped
 from rlx.replay import Ring
+from rlx.report.scores import Evaluation
 from rlx.seeding import Purpose
 from rlx.training.collector import Collector
 from rlx.training.live.link import Link
@@ -85,17 +86,17 @@ class Actor:
             self.collector.step(self.agent.explore, self.clock)
             self._check()
 
-    def scores(self, purpose: Purpose, episodes: int) -> np.ndarray:
+    def evaluate(self, purpose: Purpose, episodes: int) -> Evaluation:
         """The learner is idle meanwhile, so it chooses the actions, with any weights it likes."""
 
         def ask(observations: np.ndarray) -> np.ndarray:
             self.link.to_learner.put(("act", observations))
             return self._receive()
 
-        return self.judge.scores(ask, purpose, episodes)
+        return self.judge.evaluate(ask, purpose, episodes)
 
-    def random_scores(self, episodes: int) -> np.ndarray:
-        return self.judge.random_scores(episodes)
+    def random_play(self, like: Evaluation) -> Evaluation:
+        return self.judge.random_play(like)
 
     def _use_the_wait(self) -> None:
         """Chores happen here, between a key and the next capture, where they delay nothing."""

@@ -3,9 +3,8 @@
 import queue
 import signal
 from collections.abc import Iterator
-from typing import Any
-
-import numpy as np
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, Self
 
 from rlx.agents.agent import Turn
 from rlx.clock import Clock
@@ -13,6 +12,7 @@ from rlx.config.parts import Parts
 from rlx.config.settings import Settings
 from rlx.envs.live import LiveEnv
 from rlx.errors import RlxError, Stopped
+from rlx.report.scores import Evaluation
 from rlx.seeding import Purpose
 from rlx.training.collector import Episode
 from rlx.training.evaluation import Act
@@ -34,11 +34,9 @@ class LiveSource:
     ) -> None:
         envs, chain, _, agent, replay = parts
         assert isinstance(envs, LiveEnv)
-        if settings.num_envs != 1:
-            raise RlxError(f"num_envs={settings.num_envs}, but a live game is one. Set num_envs=1.")
         self.finished: list[Episode] = []
         self.failure: Exception | None = None
-        self.judge = self.turns = self
+        self.turns = self
         self.envs = envs
         self.agent = agent
         self.ring = replay.ring
@@ -65,14 +63,17 @@ class LiveSource:
             yield self._feeder.turn(min(self._feeder.updates_due(), UPDATES_PER_TURN))
         self._halt()
 
-    def scores(self, act: Act, purpose: Purpose, episodes: int) -> np.ndarray:
+    def evaluating(self, env_state: dict[str, Any] | None = None) -> AbstractContextManager[Self]:
+        return nullcontext(self)
+
+    def evaluate(self, act: Act, purpose: Purpose, episodes: int, ends: bool) -> Evaluation:
         self._act = act
-        return self._evaluate("scores", purpose, episodes)
+        return self._evaluate("evaluate", purpose, episodes)
 
-    def random_scores(self, episodes: int) -> np.ndarray:
-        return self._evaluate("random_scores", episodes)
+    def random_play(self, like: Evaluation) -> Evaluation:
+        return self._evaluate("random_play", like)
 
-    def _evaluate(self, *task: Any) -> np.ndarray:
+    def _evaluate(self, *task: Any) -> Evaluation:
         self._halt()
         if not (self.signals.requested() or self.failure):
             self._send(*task)

@@ -41,11 +41,9 @@ def _convert(override: Override) -> BaseDistribution:
             raise ValueError("it is empty.")
         low, high = sorted((whole[0], whole[-1]))
         return IntDistribution(low, high, log, abs(whole.step))
+    if overrides.count_values(override) > overrides.MOST_JOBS:
+        raise ValueError(f"it has more values than the limit of {overrides.MOST_JOBS:,}.")
     return CategoricalDistribution(list(override.sweep_string_iterator()))
-
-
-def distributions(lines: list[str]) -> dict[str, BaseDistribution]:
-    return {line.partition("=")[0]: distribution(line) for line in lines}
 
 
 def probes(drawn: BaseDistribution) -> list[Any]:
