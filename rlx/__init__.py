@@ -18,7 +18,7 @@ gymnasium.register("rlx/NeonAnalog-v0", entry_point="rlx.envs.neon:AnalogNeonEnv
 gymnasium.register("rlx/Invaders-v0", entry_point="rlx.envs.invaders:InvadersEnv")
 
 
-def load_policy(run: str | os.PathLike[str], *, trust: bool = False) -> "Policy":
+def load_policy(run: str | os.PathLike[str], *, trust: bool = False) -> Policy:
     """The best policy of a run folder: call `reset()`, then `policy(raw_observation)` each step.
 
     A run whose config names code from outside rlx loads only with `trust=True`.

@@ -142,5 +142,5 @@ def _decode(reference: str) -> np.ndarray | None:
     try:
         png = np.frombuffer(base64.b64decode(reference), np.uint8)
         return cv2.imdecode(png, cv2.IMREAD_UNCHANGED)
-    except (ValueError, cv2.error):
+    except ValueError, cv2.error:
         return None

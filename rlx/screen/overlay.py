@@ -16,7 +16,7 @@ def read_overlay(path: Path, base: str) -> dict[str, Any]:
         return {"defaults": [base, "_self_"], "env": {}}
     try:
         overlay = yaml.safe_load(text := path.read_text(encoding="utf-8-sig"))
-    except (yaml.YAMLError, UnicodeDecodeError):
+    except yaml.YAMLError, UnicodeDecodeError:
         overlay = None
     if not (isinstance(overlay, dict) and text.startswith(HEADER)):
         raise RlxError(f"{path} is not as calibrate wrote it. Move it out of the way first.")

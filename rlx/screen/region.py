@@ -16,7 +16,7 @@ class Box(NamedTuple):
     width: int
     height: int
 
-    def contains(self, other: "Box") -> bool:
+    def contains(self, other: Box) -> bool:
         return (
             self.left <= other.left <= self.left + self.width - other.width
             and self.top <= other.top <= self.top + self.height - other.height
@@ -54,7 +54,7 @@ class Region(NamedTuple):
         left, top, width, height = self.inside(Box(0, 0, frame.shape[1], frame.shape[0]))
         return frame[top : top + height, left : left + width]
 
-    def grown(self, margin: float) -> "Region":
+    def grown(self, margin: float) -> Region:
         left, top, right, bottom = self
         low = max(left - margin, 0), max(top - margin, 0)
         return Region(*low, min(right + margin, 1), min(bottom + margin, 1))
