@@ -1,3 +1,4 @@
+import sys
 import time
 
 import pytest
@@ -6,13 +7,36 @@ from rlx.errors import RlxError
 from tests.screen.toy import COIN, COIN_REGION, CRASH, ROW, TAP, coin_reference, eventually, step
 
 
-def test_a_crash_ends_the_step_that_caused_it_without_waiting_for_the_tick(toy, make_env):
+class WaitedTime:
+    """A clock that counts only the sleep that rlx asks for, as if all work were instant."""
+
+    now = 0.0
+
+    def perf_counter(self):
+        return self.now
+
+    def sleep(self, seconds):
+        time.sleep(seconds)  # the game runs on real time
+        self.now += seconds
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = WaitedTime()
+    for module in [module for name, module in sys.modules.items() if name.startswith("rlx.")]:
+        for name in ("perf_counter", "sleep"):
+            if vars(module).get(name) is getattr(time, name):
+                monkeypatch.setattr(module, name, getattr(clock, name))
+    return clock
+
+
+def test_a_crash_ends_the_step_that_caused_it_without_waiting_for_the_tick(clock, toy, make_env):
     toy()
-    env = make_env(controls={"rate": 0.1})
+    env = make_env(controls={"rate": 0.02})
     env.reset(ROW, ROW)
-    start = time.monotonic()
+    start = clock.now
     result = step(env, CRASH)
-    assert time.monotonic() - start < 5
+    assert 0 < clock.now - start < 25
     assert (result["terminated"], result["crash"], result["alive"], result["reward"]) == (
         1,
         1,
@@ -21,12 +45,12 @@ def test_a_crash_ends_the_step_that_caused_it_without_waiting_for_the_tick(toy, 
     )
 
 
-def test_reward_starts_late_and_a_time_limit_is_no_crash(toy, make_env):
+def test_reward_starts_late_and_a_time_limit_is_no_crash(clock, toy, make_env):
     toy()
     env = make_env(controls={"rate": 2}, episode={"reward_after": 1.4, "max_steps": 3})
     env.reset(ROW, ROW)
     results = [step(env) for _ in range(3)]
-    assert (results[0]["reward"], results[2]["reward"]) == (0, 1)
+    assert [result["reward"] for result in results] == [0, 0, 1]
     assert results[2]["scores"] == sum(result["alive"] for result in results)
     assert [result["truncated"] for result in results] == [False, False, True]
     assert not results[2]["terminated"]
@@ -90,13 +114,13 @@ def test_screen_events_count_once_and_feed_the_score(toy, make_env):
     assert results[-1]["scores"] == 12
 
 
-def test_a_step_after_a_stall_is_marked_as_a_gap_and_a_missed_deadline(toy, make_env):
+def test_a_step_after_a_stall_is_marked_as_a_gap_and_a_missed_deadline(clock, toy, make_env):
     toy()
     env = make_env(controls={"rate": 3})
     keys = env.timing().keys()
     env.reset(ROW, ROW)
-    time.sleep(0.5)
+    clock.sleep(0.5)
     assert [step(env)["paused"] for _ in range(2)] == [1, 0]
     timing = env.timing()
     assert timing.keys() == keys
-    assert timing["missed_deadlines"] >= 1 and 1 < timing["steps_per_second"] < 3.1
+    assert timing["missed_deadlines"] == 1 and timing["steps_per_second"] == pytest.approx(3)

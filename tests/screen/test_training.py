@@ -2,8 +2,9 @@
 
 import ctypes
 import os
+import shlex
 import signal
-import time
+import statistics
 from itertools import pairwise
 from pathlib import Path
 
@@ -26,33 +27,39 @@ def described(actions):
     return "--config-dir", "conf", "env=toy", *BRIEF, "hydra.run.dir=run"
 
 
-def hold_the_interpreter(microseconds):
-    ctypes.PyDLL(None).usleep(microseconds)  # unlike CDLL, it keeps the lock
+def hold_the_interpreter_until_more_keys(game, count):
+    """No thread of this process runs until the game has logged them. False if they never come."""
+    goal = sum(key in ("a", "c") for key in game.seen("down")) + count
+    logged = f"$(grep -c ' down [ac]$' {shlex.quote(str(game.log))})"
+    wait = f"until [ {logged} -ge {goal} ]; do sleep 0.05; done"
+    command = shlex.join(["timeout", "60", "sh", "-c", wait])
+    return ctypes.PyDLL(None).system(command.encode()) == 0  # unlike CDLL, it keeps the lock
 
 
 def test_a_run_learns_between_steps_and_a_stalled_learner_delays_no_key(rlx, toy, monkeypatch):
-    game = toy("--life", 2)
+    game = toy("--moves", 8)
     step, stalls = DQN.training_step, []
 
     def stalling(agent, turn):
-        if turn.clock.steps > 8 and not stalls:
-            began = time.monotonic()
-            hold_the_interpreter(2_000_000)  # as a big save may
-            stalls.append((began * 1000, time.monotonic() * 1000))
+        if turn.clock.steps and not stalls:  # as a big save may, here through a whole episode
+            stalls.append(hold_the_interpreter_until_more_keys(game, 12))
         step(agent, turn)
 
     monkeypatch.setattr(DQN, "training_step", stalling)
-    result = rlx(*described(["a", "c"]), "steps=40", "agent.steps_per_update=0.5")
+    settings = "+env.restart.while_running=[r]", "steps=40", "agent.steps_per_update=0.5"
+    result = rlx(*described(["a", "c"]), *settings)
     assert result.code == 0, result.err
+    assert stalls == [True]
     scores = read_json("run/result.json")
     assert scores["env_steps"] == 40 and 0 < scores["updates"] <= 64
-    assert scores["score_mean"] > 5 and 5 < scores["steps_per_second"] < 11
+    assert scores["score_mean"] > 5
     assert read_rows(Path("run/training.csv"))[-1]["latency_ms"] > 0
 
-    ((began, ended),) = stalls
-    keys = [at for at, what, _ in game.entries() if what == "down" and began < at < ended]
-    assert ended - began > 1900 and len(keys) >= 3
-    assert min(later - earlier for earlier, later in pairwise(keys)) < 150
+    # However slowly the keys came, the reported rate is the one that the game saw.
+    keys = [(at, key) for at, what, key in game.entries() if what == "down"]
+    gaps = [b - a for (a, one), (b, other) in pairwise(keys) if {one, other} <= {"a", "c"}]
+    assert scores["steps_per_second"] == pytest.approx(1000 / statistics.fmean(gaps), rel=0.25)
+    assert scores["steps_per_second"] < 11
 
     assert "presses keys" in rlx("resume", "run", "steps=50").err
     assert "presses keys" in rlx("eval", "run").err
@@ -61,10 +68,9 @@ def test_a_run_learns_between_steps_and_a_stalled_learner_delays_no_key(rlx, toy
 @pytest.mark.parametrize("how", ["hotkey", "SIGINT", "SIGTERM", "closed game"])
 def test_every_way_of_stopping_saves_the_run_and_releases_the_keys(rlx, spawn, toy, how):
     game = toy("--state", "play")
-    process = spawn(
-        *described(["left", "left+a"]), "+env.restart.while_running=[r]", start_new_session=True
-    )
-    wait_for(lambda: len(game.seen("down")) > 5, process)
+    settings = "+env.restart.while_running=[r]", "steps=1000"  # a row of the log every five
+    process = spawn(*described(["left", "left+a"]), *settings, start_new_session=True)
+    wait_for(lambda: count_lines(Path("run/training.csv")) > 1 and is_down("left"), process)
     if how == "hotkey":
         with person_holding("f8"):
             process.wait(60)
@@ -77,7 +83,7 @@ def test_every_way_of_stopping_saves_the_run_and_releases_the_keys(rlx, spawn, t
     assert "rlx resume" in output and "Traceback" not in output
     assert not is_down("left")
     state = saved_state("run")
-    assert state["replay"]["ring"]["written"] > state["clock"]["steps"] >= 3
+    assert state["replay"]["ring"]["written"] > state["clock"]["steps"] >= 5
 
 
 def test_a_killed_learner_leaves_no_actor_and_the_run_resumes(rlx, spawn, toy):

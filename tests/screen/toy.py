@@ -71,7 +71,7 @@ def person_holding(key):
 
 class Toy:
     def __init__(self, log, title, flags):
-        self._log = log
+        self.log = log
         self._process = subprocess.Popen([sys.executable, GAME, log, title, *map(str, flags)])
         self._desktop = open_desktop()
         self.window = int(eventually(lambda: self.seen("opened"))[0].split(":")[0])
@@ -79,7 +79,7 @@ class Toy:
         self.focus()
 
     def entries(self):
-        text = self._log.read_text() if self._log.exists() else ""
+        text = self.log.read_text() if self.log.exists() else ""
         lines = map(str.split, text.split("\n")[:-1])
         return [(int(at), what, detail) for at, what, detail in lines]
 

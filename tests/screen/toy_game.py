@@ -17,6 +17,7 @@ parser = argparse.ArgumentParser()
 parser.add_argument("log", type=argparse.FileType("w", bufsize=1))
 parser.add_argument("title")
 parser.add_argument("--life", type=float, default=1e9, help="seconds until it crashes by itself")
+parser.add_argument("--moves", type=int, default=10**9, help="presses of A or C until it crashes")
 parser.add_argument("--deaf", type=int, default=0, help="how many Enters it ignores")
 parser.add_argument("--state", default="over", choices=["over", "play", "title", "blank"])
 parser.add_argument("--lamp", default="a", help="the key that lights it")
@@ -45,6 +46,7 @@ def fill(colour, *box):
 
 
 state, began, coin, lamp, frame = options.state, time.monotonic(), False, False, 0
+moves = 0
 note("opened", f"{window.id}:{os.getpid()}")
 while True:
     keys = []
@@ -57,9 +59,11 @@ while True:
     if "Return" in keys and options.deaf:
         options.deaf -= 1
     elif {"over": "Return", "play": "r", "title": "space"}.get(state) in keys:
-        state, began = "play", time.monotonic()
+        state, began, moves = "play", time.monotonic(), 0
         note("started")
-    if state == "play" and ("x" in keys or time.monotonic() - began > options.life):
+    moves += keys.count("a") + keys.count("c")
+    spent = moves >= options.moves or time.monotonic() - began > options.life
+    if state == "play" and ("x" in keys or spent):
         state = "over"
         note("crashed")
     coin ^= "c" in keys
