@@ -7,6 +7,3 @@ eval:
   periodic_episodes: 2
   times: 1
   max_steps: 30_000
-tuned:
-  caution: 0 # it meets the real delays
-  steps_per_update: 0.5 # at most: the learner does what it has time for

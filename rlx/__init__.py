@@ -1,15 +1,16 @@
-"""Deep Q-learning experiments on games. Importing rlx registers its games with Gymnasium."""
+"""Deep reinforcement learning on games. Importing rlx registers its games with Gymnasium."""
 
+import importlib
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
 if TYPE_CHECKING:
-    from rlx.policy import Policy
+    from rlx.api import Run, evaluate, load_policy, make_env, resume, train
 
-__version__ = "0.2.0"
-__all__ = ["load_policy"]
+__version__ = "0.3.0.dev0"
+__all__ = ["Run", "evaluate", "load_policy", "make_env", "resume", "train"]
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
@@ -18,11 +19,8 @@ gymnasium.register("rlx/NeonAnalog-v0", entry_point="rlx.envs.neon:AnalogNeonEnv
 gymnasium.register("rlx/Invaders-v0", entry_point="rlx.envs.invaders:InvadersEnv")
 
 
-def load_policy(run: str | os.PathLike[str], *, trust: bool = False) -> Policy:
-    """The best policy of a run folder: call `reset()`, then `policy(raw_observation)` each step.
-
-    A run whose config names code from outside rlx loads only with `trust=True`.
-    """
-    from rlx.policy import load  # late, as it brings in torch
-
-    return load(run, trust=trust)
+def __getattr__(name: str) -> Any:
+    """The API is imported on first use, so that `rlx --help` need not wait for it."""
+    if name not in __all__:
+        raise AttributeError(f"module 'rlx' has no attribute '{name}'")
+    return getattr(importlib.import_module("rlx.api"), name)

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from rlx.clock import Budget, Clock, Schedule
+from rlx.common.clock import Budget, Clock, Schedule
 from tests.toys import clock_at
 
 

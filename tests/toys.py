@@ -11,7 +11,7 @@ import torch
 from gymnasium.spaces import Box, Discrete
 
 from rlx.agents import agent as agent_module
-from rlx.clock import Budget, Clock
+from rlx.common.clock import Budget, Clock
 from rlx.config import hydra_app
 from rlx.config.parts import make_parts
 from rlx.config.settings import parse

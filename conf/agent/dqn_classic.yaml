@@ -5,7 +5,7 @@ defaults:
 
 loss: huber
 optimizer:
-  final_lr: 1
+  final_lr_fraction: 1
 n_step: 1
 double: false
 dueling: false

@@ -1,14 +1,18 @@
 # Fujimoto et al., 2018, for continuous actions. These run from -1 to 1, whatever the env's bounds.
+defaults:
+  - _self_
+  - optional /hparams/td3@_here_: ${env}
+
 _target_: rlx.agents.td3.TD3
 
-lr: ${tuned.td3_lr}
-actor_lr: ${tuned.td3_actor_lr}
-batch_size: ${tuned.td3_batch_size}
-gamma: ${tuned.td3_gamma}
-n_step: ${tuned.td3_n_step}
-warmup: ${within_half:${tuned.warmup},${schedule.steps}} # steps, at random, before the first update
-steps_per_update: ${tuned.td3_steps_per_update}
-return_scale: ${tuned.return_scale}
+lr: 1e-3
+actor_lr: 3e-4
+batch_size: 128
+gamma: 0.99
+n_step: 3
+warmup: ${within_half:1000,${schedule.steps}} # steps, at random, before the first update
+steps_per_update: 2
+return_scale: ${oc.select:reward.scale,1}
 hidden: [128] # the layers of the actor and of each critic, after the network
 
 # The three changes that make DDPG into TD3.
@@ -20,7 +24,7 @@ smoothing:
 
 optimizer:
   name: adam
-  final_lr: 0.02
+  final_lr_fraction: 0.02
   weight_decay: 0
   clip_norm: null
   clip_value: null
@@ -36,12 +40,12 @@ noise:
 target:
   every: ${..delay}
   unit: updates
-  tau: ${tuned.td3_tau}
+  tau: 0.02
 
 prioritised: false
 priorities:
   exponent: 0.5
   correction: 0.4
 augment:
-  mirror: ${tuned.mirror}
+  mirror: false
   shift: 0

@@ -20,17 +20,3 @@ eval:
   times: 10
   periodic_episodes: 8
   num_envs: 8
-
-tuned:
-  lr: 1e-4
-  batch_size: 32
-  warmup: 20_000
-  target_every: 500
-  loss: huber
-  return_scale: null
-  epsilon_end: 0.01
-  epsilon_length: 0.1
-  gamma: 0.99
-  n_step: 3
-  steps_per_update: 4
-  action_gap: 0.5

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from stopwatch import now
 
-from rlx.clock import Clock
+from rlx.common.clock import Clock
 from rlx.config import hardware, hydra_app, world
 from rlx.config.parts import make_parts
 from rlx.config.settings import parse

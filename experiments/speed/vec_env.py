@@ -8,7 +8,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from rlx.config import world
 from rlx.config.settings import Settings
 from rlx.preprocess import Observer
-from rlx.seeding import episode_seeds, stream
+from rlx.common.seeding import episode_seeds, stream
 
 
 class BatchVecEnv(VecEnv):

@@ -6,10 +6,10 @@ import torch
 from gymnasium.spaces import flatdim
 from torch import Tensor
 
-from rlx.agents.agent import Batch, Task
+from rlx.agents.agent import Agent, AgentSpec, Batch
+from rlx.common.quantities import Natural
 from rlx.envs.spaces import action_kind, describe, is_mirror
 from rlx.errors import RlxError
-from rlx.quantities import Natural
 
 HEIGHT, WIDTH = 2, 3  # axes of [batch, time, height, width, *colours]
 
@@ -21,26 +21,36 @@ class AugmentOptions:
 
 
 class Augment:
-    def __init__(self, options: AugmentOptions, task: Task) -> None:
+    def __init__(self, options: AugmentOptions, agent: Agent) -> None:
+        spec = agent.spec
         self.shift = options.shift
         self.swap = None
-        if options.mirror and (mirrored := task.mirrored_actions()) is not None:
-            self.swap = torch.tensor(_checked_swap(list(mirrored), task), device=task.device)
-        if (options.mirror or options.shift) and len(task.observation_space.shape) < 3:
+        if options.mirror and (mirrored := spec.mirrored_actions()) is not None:
+            if agent.info_fields:
+                raise RlxError(
+                    f"rlx cannot know how {', '.join(agent.info_fields)} would look in a mirror. "
+                    "Set agent.augment.mirror=false."
+                )
+            self.swap = torch.tensor(_checked_swap(list(mirrored), spec), device=spec.device)
+        if (options.mirror or options.shift) and len(spec.observation_space.shape) < 3:
             raise RlxError(
-                f"agent.augment needs pictures, but gets {describe(task.observation_space)}. "
+                f"agent.augment needs pictures, but gets {describe(spec.observation_space)}. "
                 "Set agent.augment.mirror=false and agent.augment.shift=0."
             )
 
     def __call__(self, batch: Batch) -> Batch:
         if self.swap is not None:
             mirror(batch, self.swap)
+        if self.shift and (sequences := batch.sequences):
+            states = shift(sequences.next_states.flatten(0, 1), self.shift)
+            states = states.view_as(sequences.next_states)
+            batch = batch._replace(sequences=sequences._replace(next_states=states))
         return batch._replace(states=shift(batch.states, self.shift)) if self.shift else batch
 
 
-def _checked_swap(swap: list[int], task: Task) -> list[int]:
-    actions = flatdim(task.action_space)
-    if action_kind(task.action_space) == "continuous":
+def _checked_swap(swap: list[int], spec: AgentSpec) -> list[int]:
+    actions = flatdim(spec.action_space)
+    if action_kind(spec.action_space) == "continuous":
         if len(swap) != actions or not set(swap) <= {-1, 1}:
             raise RlxError(
                 f"The env's mirrored_actions={tuple(swap)} must give a sign for each of its "
@@ -60,8 +70,13 @@ def mirror(batch: Batch, swap: Tensor) -> None:
     size = len(batch.actions)
     for states in (batch.states[: size // 2], batch.states[size : size + size // 2]):
         states.copy_(states.flip(WIDTH))
-    actions = batch.actions[: size // 2]
-    actions.copy_(actions * swap if actions.is_floating_point() else swap[actions])
+    taken = [batch.actions[: size // 2]]
+    if batch.sequences:
+        states = batch.sequences.next_states[: size // 2]
+        states.copy_(states.flip(1 + WIDTH))
+        taken.append(batch.sequences.actions[: size // 2])
+    for actions in taken:
+        actions.copy_(actions * swap if actions.is_floating_point() else swap[actions])
 
 
 def shift(states: Tensor, reach: int) -> Tensor:

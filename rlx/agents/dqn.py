@@ -2,24 +2,24 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import torch
 from gymnasium.spaces import flatdim
 from torch import Tensor
 
+from rlx.accelerate import recordable
 from rlx.agents import dqn_loss
-from rlx.agents.agent import Agent, Batch, ReplayOptions, Task, Turn
+from rlx.agents.agent import Agent, AgentSpec, Batch, ReplayOptions
 from rlx.agents.augment import Augment, AugmentOptions
-from rlx.agents.descent import Descent
-from rlx.agents.optimizer import OptimizerOptions
+from rlx.agents.optimizer import GradientStep, OptimizerOptions
 from rlx.agents.target import TargetNetwork, TargetOptions
-from rlx.clock import Clock, Schedule
+from rlx.common.clock import Clock, Schedule
+from rlx.common.quantities import Count, Positive
 from rlx.errors import RlxError
-from rlx.networks.q_network import QNetwork
-from rlx.networks.views import acting_view
-from rlx.quantities import Count, Positive
+from rlx.networks.heads import QNetwork
+from rlx.networks.noisy import acting_view
 
 
 @dataclass(frozen=True)
@@ -39,45 +39,47 @@ class DQNOptions(ReplayOptions):
     augment: AugmentOptions
 
 
+@recordable
 class DQN(Agent):
     Options = DQNOptions
     options: DQNOptions
+    network: QNetwork
     action_kinds = ("discrete",)
 
-    def __init__(self, task: Task, options: DQNOptions, rng: np.random.Generator) -> None:
-        super().__init__(task, options, rng)
-        self.actions = flatdim(task.action_space)
+    def __init__(self, spec: AgentSpec, options: DQNOptions, rng: np.random.Generator) -> None:
+        super().__init__(spec, options, rng)
+        self.actions = flatdim(spec.action_space)
         if options.caution.idle_action >= self.actions:
             raise RlxError(
                 f"agent.caution.idle_action={options.caution.idle_action} is not an action. "
                 f"Use 0 to {self.actions - 1}."
             )
         head = options.quantiles, options.dueling, options.noisy, options.return_scale
-        self.network: QNetwork = QNetwork(task.make_encoder(), self.actions, *head)
-        self.to(task.device)
-        self.target = TargetNetwork(self.network, options.target)
-        self.optimizer = options.optimizer.build(self.network.parameters(), options.lr)
-        self.augment = Augment(options.augment, task)
+        self.network = QNetwork(spec.make_encoder(), self.actions, *head)
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.target = TargetNetwork(self.network, self.options.target)
+        self.augment = Augment(self.options.augment, self)
         greedy, noisy = (acting_view(self.network, noise=noise) for noise in (False, True))
-        self._greedy = greedy.forward  # a method, so that Lightning does not count it as a layer
+        self._greedy = greedy.forward  # a method, so it is no submodule
         self._values = self.on_arrays(lambda states: greedy(states).mean(2))
         self._noisy_values = self.on_arrays(lambda states: noisy(states).mean(2))
 
+    def update(self, batch: Batch, clock: Clock) -> None:
+        self.network.return_scale.fit(batch.returns, self.network, self.target.network)
+        self.target.update(clock)
+        loss, (errors,) = self.optimize(clock, self.augment(batch))
+        if batch.prioritise is not None:
+            batch.prioritise(errors.mean(1).abs())
+        self.log("loss", loss)
+
     @cached_property
-    def descend(self) -> Descent:
-        return self.descent(self.objective, self.options.lr, self.options.optimizer)
+    def optimize(self) -> GradientStep:
+        return self.gradient_step(self.objective, self.options.lr)
 
-    def training_step(self, turn: Turn) -> None:
-        for batch in turn.batches:
-            self.fit_return_scale(batch.returns)
-            self.target.follow(turn.clock)
-            loss, (errors,) = self.descend(turn.clock, *self.augment(batch).tensors)
-            if batch.prioritise is not None:
-                batch.prioritise(errors.mean(1).abs())
-            self.record(loss=loss)
-
-    def objective(self, *tensors: Any) -> tuple[Tensor, Tensor]:
-        losses, errors = self.losses(batch := Batch(*tensors))
+    def objective(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        losses, errors = self.losses(batch)
         return batch.mean(losses), errors
 
     def losses(self, batch: Batch) -> tuple[Tensor, Tensor]:
@@ -117,6 +119,10 @@ class DQN(Agent):
             np.copyto(actions, self.action_values(observations, noise=True).argmax(1), where=greedy)
         return actions
 
+    def load_network(self, weights: dict[str, Tensor]) -> None:
+        super().load_network(weights)
+        self.target.copy_online()
+
     def unused_settings(self) -> dict[str, str]:
         options = self.options
         unused = {f"epsilon.{k}": why for k, why in options.epsilon.unused_settings().items()}
@@ -128,4 +134,8 @@ class DQN(Agent):
         return unused
 
     def schedules(self, clock: Clock) -> dict[str, float]:
-        return {"epsilon": self.options.epsilon(clock), "lr": self.descend.lr(clock)}
+        options = self.options
+        return {
+            "epsilon": options.epsilon(clock),
+            "lr": options.optimizer.scheduled(options.lr, clock),
+        }

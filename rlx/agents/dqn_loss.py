@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from rlx.quantities import Fraction, Natural, NonNegative, Positive
+from rlx.common.quantities import Fraction, Natural, NonNegative, Positive
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ import torch
 from annotated_types import Gt, Le
 from torch import Tensor, nn
 
-from rlx.clock import Clock
-from rlx.quantities import Count
+from rlx.accelerate import recordable
+from rlx.common.clock import Clock
+from rlx.common.quantities import Count
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class TargetOptions:
     tau: Annotated[float, Gt(0), Le(1)]  # how far each update moves it: 1 is a hard copy
 
 
+@recordable
 class TargetNetwork[Network: nn.Module](nn.Module):
     def __init__(self, online: Network, options: TargetOptions) -> None:
         super().__init__()
@@ -37,7 +39,7 @@ class TargetNetwork[Network: nn.Module](nn.Module):
         """Stay in evaluation mode, or bootstrapping would move the batch-norm statistics."""
         return self
 
-    def follow(self, clock: Clock) -> None:
+    def update(self, clock: Clock) -> None:
         """Move toward the online network once for each period that has ended since last time."""
         periods = getattr(clock, self.options.unit) // self.options.every
         if periods > self._periods:
@@ -45,7 +47,7 @@ class TargetNetwork[Network: nn.Module](nn.Module):
             torch._foreach_lerp_(self._own, self._online, weight)
             self._periods = periods
 
-    def catch_up(self) -> None:
+    def copy_online(self) -> None:
         torch._foreach_copy_(self._own, self._online)
 
     def get_extra_state(self) -> Any:

@@ -6,7 +6,7 @@ that takes a third of the convolutions that separate networks would.
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 import torch
@@ -14,16 +14,16 @@ from annotated_types import MinLen
 from gymnasium.spaces import flatdim
 from torch import Tensor
 
-from rlx.agents.agent import Agent, Batch, ReplayOptions, Task, Turn
+from rlx.accelerate import recordable
+from rlx.agents.agent import Agent, AgentSpec, Batch, ReplayOptions
 from rlx.agents.augment import Augment, AugmentOptions
-from rlx.agents.descent import Descent
-from rlx.agents.optimizer import OptimizerOptions
+from rlx.agents.optimizer import GradientStep, OptimizerOptions
 from rlx.agents.target import TargetNetwork, TargetOptions
-from rlx.clock import Clock, Schedule
-from rlx.networks.actor_critic import ActorAndCritics
+from rlx.common.clock import Clock, Schedule
+from rlx.common.quantities import Count, NonNegative, Positive
 from rlx.networks.encoders import encode
-from rlx.networks.views import acting_view
-from rlx.quantities import Count, NonNegative, Positive
+from rlx.networks.heads import ActorAndCritics
+from rlx.networks.noisy import acting_view
 
 
 @dataclass(frozen=True)
@@ -49,54 +49,52 @@ class TD3Options(ReplayOptions):
     augment: AugmentOptions
 
 
+@recordable
 class TD3(Agent):
     Options = TD3Options
     options: TD3Options
+    network: ActorAndCritics
     action_kinds = ("continuous",)
 
-    def __init__(self, task: Task, options: TD3Options, rng: np.random.Generator) -> None:
-        super().__init__(task, options, rng)
-        self.actions = flatdim(task.action_space)
-        self.network: ActorAndCritics = ActorAndCritics(
-            task.make_encoder(), self.actions, options.critics, options.hidden, options.return_scale
-        )
-        self.to(task.device)
-        network = self.network
-        self.target = TargetNetwork(network, options.target)
-        self.optimizer = options.optimizer.build(network.parameters(), options.lr)
-        self.augment = Augment(options.augment, task)
-        self._policy = self.on_arrays(acting_view(network, noise=False).forward)
-
-    @cached_property
-    def fit_critics(self) -> Descent:
-        """Moves all that the critics' loss depends on, which the actor is not."""
-        return self.descent(self.critic_loss, self.options.lr, self.options.optimizer)
-
-    @cached_property
-    def fit_actor(self) -> Descent:
-        options, actor = self.options, self.network.actor
-        return self.descent(
-            self.actor_loss, options.actor_lr, options.optimizer, actor.parameters()
+    def __init__(self, spec: AgentSpec, options: TD3Options, rng: np.random.Generator) -> None:
+        super().__init__(spec, options, rng)
+        self.actions = flatdim(spec.action_space)
+        self.network = ActorAndCritics(
+            spec.make_encoder(), self.actions, options.critics, options.hidden, options.return_scale
         )
 
-    def training_step(self, turn: Turn) -> None:
-        clock = turn.clock
-        for batch in turn.batches:
-            self.fit_return_scale(batch.returns)
-            self.target.follow(clock)
-            loss, (errors, features) = self.fit_critics(clock, *self.augment(batch).tensors)
-            if (clock.updates + 1) % self.options.delay == 0:
-                self.fit_actor(clock, features)
-            if batch.prioritise is not None:
-                batch.prioritise(errors.abs().mean(1))
-            self.record(loss=loss)
+    def prepare(self) -> None:
+        super().prepare()
+        self.target = TargetNetwork(self.network, self.options.target)
+        self.augment = Augment(self.options.augment, self)
+        self._policy = self.on_arrays(acting_view(self.network).forward)
 
-    def critic_loss(self, *tensors: Any) -> tuple[Tensor, Tensor, Tensor]:
+    def update(self, batch: Batch, clock: Clock) -> None:
+        self.network.return_scale.fit(batch.returns, self.network, self.target.network)
+        self.target.update(clock)
+        loss, (errors, features) = self.optimize_critics(clock, self.augment(batch))
+        if (clock.updates + 1) % self.options.delay == 0:
+            self.optimize_actor(clock, features)
+        if batch.prioritise is not None:
+            batch.prioritise(errors.abs().mean(1))
+        self.log("loss", loss)
+
+    @cached_property
+    def optimize_critics(self) -> GradientStep:
+        """The encoder learns here too."""
+        return self.gradient_step(self.critic_loss, self.options.lr)
+
+    @cached_property
+    def optimize_actor(self) -> GradientStep:
+        actor = self.network.actor.parameters()
+        return self.gradient_step(self.actor_loss, self.options.actor_lr, actor)
+
+    def critic_loss(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         """`sum_i (y - Q_i(s, a))^2`, with `y = r + gamma^n * min_i Q'_i(s', pi'(s') + noise)`.
 
         Also the errors [batch, critics] and the states' features.
         """
-        batch, target, smoothing = Batch(*tensors), self.target.network, self.options.smoothing
+        target, smoothing = self.target.network, self.options.smoothing
         states, next_states = batch.states.chunk(2)
         with torch.no_grad():
             next_features = encode(target.encoder, next_states, self.bf16)
@@ -126,6 +124,10 @@ class TD3(Agent):
         noise = self.options.noise(clock) * self.rng.standard_normal(shape, np.float32)
         return (self.act(observations) + noise).clip(-1, 1)
 
+    def load_network(self, weights: dict[str, Tensor]) -> None:
+        super().load_network(weights)
+        self.target.copy_online()
+
     def unused_settings(self) -> dict[str, str]:
         unused = {f"noise.{k}": why for k, why in self.options.noise.unused_settings().items()}
         if not self.options.smoothing.deviation:
@@ -133,4 +135,5 @@ class TD3(Agent):
         return unused
 
     def schedules(self, clock: Clock) -> dict[str, float]:
-        return {"noise": self.options.noise(clock), "lr": self.fit_critics.lr(clock)}
+        options = self.options
+        return {"noise": options.noise(clock), "lr": options.optimizer.scheduled(options.lr, clock)}

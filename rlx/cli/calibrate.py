@@ -7,12 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from rlx.config import hydra_app, world
+from rlx.config import build_env, hydra_app
 from rlx.config.settings import parse
 from rlx.envs.screen import ScreenEnv
 from rlx.errors import RlxError, Stopped, suggest
-from rlx.screen.calibration import Margin, calibrate, record
-from rlx.screen.overlay import node_for, read_overlay, write_overlay
+from rlx.screen.calibration import Margin, calibrate, node_for, read_overlay, record, write_overlay
 from rlx.screen.pictures import pick_region, save_outlined
 from rlx.screen.region import WHOLE, Region
 from rlx.screen.spec import Sign
@@ -34,7 +33,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: list[str]) -> None:
     options, rest = _parser().parse_known_args(argv)
-    env = world.make_envs(parse(hydra_app.compose(rest).config))
+    env = build_env.make_envs(parse(hydra_app.compose(rest).config))
     names = [arg.removeprefix("env=") for arg in rest if arg.startswith("env=")]
     if not (names and isinstance(env, ScreenEnv)):
         raise RlxError("calibrate is for a live game. Name one, such as env=neon_drive.")

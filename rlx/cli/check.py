@@ -5,20 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from rlx.config import hardware, hydra_app, world
-from rlx.config.effect import require_effect
+from rlx.common.console import format_bytes
+from rlx.common.memory import available_memory
+from rlx.config import hydra_app
+from rlx.config.build import make_experiment
 from rlx.config.job import Job
-from rlx.config.parts import make_parts, unused_settings
-from rlx.config.settings import parse
-from rlx.console import format_bytes
-from rlx.envs.batch import FIRST_ENV, EnvBatch
+from rlx.config.settings import require_effect
+from rlx.envs.batch import FIRST_ENV, EnvBatch, LiveEnv
 from rlx.envs.lazy_picture import drawn
-from rlx.envs.live import LiveEnv
 from rlx.errors import RlxError
 from rlx.preprocess import Observer
-from rlx.replay import Ring
-from rlx.replay.memory import available_memory
 from rlx.report import chain_picture
+from rlx.runs.folder import RunFolder
 
 STEPS = 40
 """Of random play before the picture is taken, so that something is going on."""
@@ -31,17 +29,17 @@ def main(argv: list[str]) -> None:
 
 
 def _check(job: Job, place: hydra_app.Placement) -> None:
-    settings, out = parse(job.config), place.folder
-    hardware.set_threads(settings.threads)
-    with closing(world.make_envs(settings)) as batch, batch.watched() as envs:
-        _, chain, _, agent, replay = parts = make_parts(settings, envs)
-        require_effect(job.given, [unused_settings(settings, parts)])
-        print(f"Checking {envs.description}: actions {envs.action_space}.", flush=True)
-        raw, game = _sample(envs, settings.seed)
-        if isinstance(envs, LiveEnv):
-            from rlx.cli.check_live import check_live
+    with closing(make_experiment(job, RunFolder(out := place.folder))) as experiment:
+        require_effect(job.given, [experiment.unused_settings])
+        loop = experiment.loop
+        agent, chain = loop.agent, loop.sampler.spec.chain
+        with closing(loop.collector.envs) as batch, batch.watched() as envs:
+            print(f"Checking {envs.description}: actions {envs.action_space}.", flush=True)
+            raw, game = _sample(envs, experiment.settings.seed)
+            if isinstance(envs, LiveEnv):
+                from rlx.cli.check_live import check_live
 
-            check_live(envs, chain, out)
+                check_live(envs, chain, out)
 
     stages = chain_picture.trace(chain, raw[-chain.history :])
     for stage in stages:
@@ -52,7 +50,7 @@ def _check(job: Job, place: hydra_app.Placement) -> None:
     acting = chain_picture.median_milliseconds(agent.act, observer.observations(FIRST_ENV))
     parameters = sum(parameter.numel() for parameter in agent.network.parameters())
     print(f"Network: {parameters:,} parameters; {acting:.3f} ms an action on {agent.device.type}.")
-    capacity, each = replay.ring.capacity, Ring.slot_bytes(chain.frame_space, envs.action_space)
+    capacity, each = loop.sampler.storage.capacity, loop.sampler.storage.step_bytes
     print(
         f"Replay: {capacity:,} steps of {format_bytes(each)} are {format_bytes(capacity * each)}; "
         f"{format_bytes(available_memory())} is available."

@@ -7,8 +7,7 @@ from time import perf_counter
 
 import numpy as np
 
-from rlx.envs.batch import FIRST_ENV
-from rlx.envs.live import LiveEnv
+from rlx.envs.batch import FIRST_ENV, LiveEnv
 from rlx.envs.screen import ScreenEnv
 from rlx.errors import RlxError, Stopped
 from rlx.preprocess import Chain

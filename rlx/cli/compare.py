@@ -8,13 +8,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import NoReturn
 
+from rlx.common.atomic import write_text
+from rlx.common.console import count, printable
 from rlx.errors import RlxError
 from rlx.report.compare import page, spreadsheet
 from rlx.report.compare.runs import find_runs
 from rlx.report.compare.sections import sort_into_sections
 from rlx.report.compare.terminal import print_tables
-from rlx.report.compare.text import count, printable
-from rlx.runs.atomic import write_text
 
 
 class _Parser(argparse.ArgumentParser):

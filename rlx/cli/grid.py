@@ -3,8 +3,8 @@
 import math
 
 from rlx.config import hydra_app, overrides
-from rlx.config.effect import require_effect
 from rlx.config.hydra_app import Command
+from rlx.config.settings import require_effect
 from rlx.errors import RlxError
 from rlx.runs.folder import RunFolder
 
@@ -22,7 +22,7 @@ def check_grid(command: Command) -> None:
     if len(listed) + len(fixed) < len(given):
         return  # only Hydra's own run can compose these
 
-    from rlx.training.run import Run
+    from rlx.config.build import make_experiment
 
     lists = [[f"{o.get_key_element()}={v}" for v in o.sweep_string_iterator()] for o in listed]
     firsts = [values[0] for values in lists]
@@ -33,6 +33,6 @@ def check_grid(command: Command) -> None:
     unused = []
     for lines in cases:
         job = hydra_app.compose(command.having([*fixed, *lines]))
-        (run := Run(job, RunFolder("."))).close()
+        (run := make_experiment(job, RunFolder("."))).close()
         unused.append(run.unused_settings)
     require_effect(job.given, unused)

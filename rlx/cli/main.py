@@ -1,19 +1,20 @@
 """Picks the command, and turns the user's mistakes into a message and an exit code."""
 
 import errno
+import gc
 import importlib
 import signal
 import sys
 import traceback
 from typing import NoReturn
 
-from rlx import __version__, garbage
+from rlx import __version__
 from rlx.cli.help import COMMANDS, help_text
 from rlx.errors import RlxError, Stopped, suggest
 
 
 def main(argv: list[str] | None = None) -> None:
-    garbage.collect_seldom()
+    gc.set_threshold(50_000)  # or a third of the start-up goes to walking torch's modules
     try:
         _dispatch(sys.argv[1:] if argv is None else argv)
     except RlxError as error:

@@ -3,12 +3,13 @@
 from contextlib import closing
 from pathlib import Path
 
-from rlx.cli.saved_run import parse_arguments, playing_job
-from rlx.config import hydra_app, world
+from rlx.cli.saved_run import parse_arguments
+from rlx.config import build_env, hydra_app, python_call, saved
 from rlx.config.settings import parse
+from rlx.envs.batch import LiveEnv
 from rlx.envs.invaders import Invaders
-from rlx.envs.live import LiveEnv
 from rlx.errors import RlxError
+from rlx.runs.folder import RunFolder
 
 
 def main(argv: list[str]) -> None:
@@ -31,7 +32,7 @@ def _play(argv: list[str]) -> None:
         raise RlxError("An agent must train first. To watch one, use `rlx play RUN`.")
     settings = parse(hydra_app.compose(argv).config)
     seed = settings.seed if any(word.startswith("seed=") for word in argv) else None
-    game, arguments = world.env_class(settings)
+    game, arguments = build_env.env_class(settings)
     if game in (NeonEnv, AnalogNeonEnv):
         print("Steer with A and D or the arrows. Enter restarts, Escape quits.", flush=True)
         play_neon(game.rules, arguments["track"], arguments["width"], seed)
@@ -46,16 +47,19 @@ def _play(argv: list[str]) -> None:
 
 
 def _watch(argv: list[str]) -> None:
-    saved = parse_arguments("play", argv)
-    settings = parse(playing_job(saved).config)
+    given = parse_arguments("play", argv)
+    folder, changes = (
+        RunFolder(given["run"]),
+        python_call.command(given["overrides"], {}, given["config_dir"]),
+    )
+    settings = parse(saved.playing(folder, changes, trust=given["trust"]).config)
 
-    from rlx.config import hardware  # late: mistakes above need not wait for torch
-    from rlx.policy import Policy
+    from rlx.config import build, hardware  # late: mistakes above need not wait for torch
     from rlx.report import watch
 
     hardware.set_threads(1)
-    with closing(world.make_envs(settings)) as batch, batch.watched() as envs:
-        policy = Policy(saved.folder, settings, envs)
+    with closing(build_env.make_envs(settings)) as batch, batch.watched() as envs:
+        policy = build.make_policy(settings, envs, folder)
         if isinstance(envs, LiveEnv):  # a second window would take the keyboard from the game
             print(f"Playing {envs.description}. The stop hotkey or Ctrl+C ends it.", flush=True)
             for _ in watch.moments(policy, envs):

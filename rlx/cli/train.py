@@ -2,15 +2,16 @@
 
 import functools
 
+from rlx import api
 from rlx.cli.grid import check_grid
+from rlx.common.console import say, score_text
+from rlx.common.memory import free_earlier_runs
 from rlx.config import hydra_app
 from rlx.config.hydra_app import Command, Placement
 from rlx.config.job import Job
 from rlx.config.sweeper import Launcher
-from rlx.console import say, score_text
 from rlx.runs.folder import RunFolder
-from rlx.training import workers
-from rlx.training.launch import launch
+from rlx.training.signals import in_worker, relaying_signals
 
 
 def main(argv: list[str]) -> None:
@@ -21,7 +22,7 @@ def main(argv: list[str]) -> None:
         if not chosen.get("sweep"):
             check_grid(command)
             in_workers = chosen["hydra/launcher"] == "joblib"
-    with workers.relaying_signals(in_workers):
+    with relaying_signals(in_workers):
         hydra_app.run(
             command, functools.partial(_job, command), functools.partial(_search, command)
         )
@@ -30,17 +31,18 @@ def main(argv: list[str]) -> None:
 def _job(command: Command, job: Job, place: Placement) -> None:
     folder = RunFolder(place.folder)
     if place.grid is None:
-        launch(job, folder, given=job.given)
+        api.train_job(job, folder, given=job.given)
         return
     swept = {o.get_key_element() for o in command.parsed if o.is_sweep_override()}
     name = " ".join(o for o in job.overrides if o.partition("=")[0] in swept) or place.folder.name
     named = job.named(place.grid.name, name)
 
     def train() -> None:
-        result = launch(named, folder, quiet=place.launcher != "basic")
-        say(f"{name}: scored {score_text(result['score_mean'])}, in {place.folder}")
+        free_earlier_runs()
+        run = api.train_job(named, folder, quiet=place.launcher != "basic")
+        say(f"{name}: scored {score_text(run.score)}, in {place.folder}")
 
-    workers.in_worker(train) if place.launcher == "joblib" else train()
+    in_worker(train) if place.launcher == "joblib" else train()
 
 
 def _search(command: Command, launcher: Launcher) -> None:

@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import re
 from pathlib import Path
 
 FOLDER = Path(importlib.import_module("rlx_conf").__path__[0])
@@ -21,3 +22,11 @@ def built_in_groups() -> dict[str, list[str]]:
             group, choice = name.removesuffix(".yaml").split("/")
             groups.setdefault(group, []).append(choice)
     return groups
+
+
+def built_in_target(group: str, choice: str) -> str:
+    """The class that a choice names, or else the one that it builds on."""
+    text = (FOLDER / group / f"{choice}.yaml").read_text(encoding="utf-8")
+    if named := re.search(r"_target_: (\S+)", text):
+        return named[1]
+    return built_in_target(group, re.findall(r"- (\w+)", text.partition("defaults:")[2])[0])

@@ -19,7 +19,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
-from rlx.config import complaints, overrides, sources
+from rlx.config import complaints, overrides, sources, tuned
 from rlx.config.groups import built_in_groups
 from rlx.config.job import Job
 from rlx.config.sweeper import Launcher
@@ -68,12 +68,19 @@ def parse_command(argv: Sequence[str]) -> Command:
     return Command(lines, known.config_dir, known.config_name, tuple(flags))
 
 
-def compose(command: Command | Sequence[str]) -> Job:
+def compose(command: Command | Sequence[str], *, allow_tuned: bool = False) -> Job:
     """The one config that a command describes. Makes no run folder."""
     if not isinstance(command, Command):
         command = parse_command(command)
     config, files = _compose(command)
-    return replace(Job.of(config, config.hydra), user_files=files)
+    job = replace(Job.of(config, config.hydra), user_files=files)
+    if not allow_tuned:  # a search that is stored needs none of the file's values
+        tuned.require_none(job.template, files)
+    return job
+
+
+def run_dir(command: Command) -> str:
+    return _compose(command)[0].hydra.run.dir
 
 
 def choices(command: Command) -> dict[str, str | None]:
@@ -112,6 +119,7 @@ class _Tasks:
 
     each_job: Callable[[Job, Placement], object]
     search: Callable[[Launcher], None] | None
+    files: dict[str, Any]
     mistake: Exception | None = None
 
     def __call__(self, config: DictConfig) -> object:
@@ -120,7 +128,9 @@ class _Tasks:
         if node.mode == RunMode.MULTIRUN:
             place = Placement(folder, Path(node.sweep.dir), node.runtime.choices["hydra/launcher"])
         try:
-            return self.each_job(Job.of(config, node), place)
+            job = Job.of(config, node)
+            tuned.require_none(job.template, self.files)
+            return self.each_job(job, place)
         except Exception as error:
             if node.mode == RunMode.MULTIRUN:
                 raise  # Hydra says which job it was
@@ -138,11 +148,12 @@ def run(
     search: Callable[[Launcher], None] | None = None,
 ) -> None:
     """Call `each_job` with the command's config, or with each of a grid's; or else `search`."""
-    tasks, saved = _Tasks(each_job, search), sys.argv
+    saved = sys.argv
     # Hydra reads `sys.argv`, and raises its errors only if told to through the environment.
     sys.argv, os.environ["HYDRA_FULL_ERROR"] = ["rlx", *command.overrides, *command.flags], "1"
     try:
-        with _reading(command):
+        with _reading(command) as reading:
+            tasks = _Tasks(each_job, search, reading.settings)
             main = hydra.main(
                 "pkg://rlx_conf", command.config_name, execution_whitelist=ALLOWED_TARGETS
             )
@@ -161,5 +172,7 @@ def _reading(command: Command) -> Iterator[sources.Reading]:
             yield reading
     except (HydraException, OmegaConfBaseException) as error:
         raise complaints.translate(
-            error, command.overrides, lambda lines: compose(command.having(lines)).template
+            error,
+            command.overrides,
+            lambda lines: compose(command.having(lines), allow_tuned=True).template,
         ) from error

@@ -7,7 +7,7 @@ from typing import Any
 from omegaconf import OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
-from rlx import tree
+from rlx.common import tree
 from rlx.errors import RlxError
 
 MOST_REFERENCES = 10_000
@@ -26,9 +26,14 @@ def within_half(count: Any, budget: Any) -> Any:
     return min(count, max(budget, 0) // 2) if numbers else count
 
 
+def product(first: Any, second: Any) -> Any:
+    numbers = isinstance(first, int | float) and isinstance(second, int | float)
+    return first * second if numbers else first
+
+
 # Stored searches call these by name, so they must stay.
-OmegaConf.register_resolver("if_set", if_set, replace=True)
-OmegaConf.register_resolver("within_half", within_half, replace=True)
+for resolver in (if_set, within_half, product):
+    OmegaConf.register_resolver(resolver.__name__, resolver, replace=True)
 
 
 def resolve(template: dict[str, Any]) -> dict[str, Any]:

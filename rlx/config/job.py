@@ -11,15 +11,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-import yaml
 from omegaconf import DictConfig, OmegaConf
 
-from rlx import tree
+from rlx.common import tree
 from rlx.config import interpolation, overrides
-from rlx.config.groups import FOLDER, built_in_groups
-from rlx.config.targets import TARGET
 from rlx.config.trust import built_in_classes
-from rlx.errors import RlxError, suggest
+from rlx.config.validate import TARGET
 
 
 @dataclass(frozen=True)
@@ -53,12 +50,8 @@ class Job:
     @functools.cached_property
     def config(self) -> dict[str, Any]:
         """Resolved, to build the run from. Never write it anywhere: see `stored`."""
-        self._require_agent_of_recipe()
         plain = interpolation.resolve(self.template)
-        known = yaml.safe_load((FOLDER / "config.yaml").read_bytes())["tuned"]
-        for key in set(plain.pop("tuned", ())) - set(known):
-            if f"${{tuned.{key}" not in str(self.template):  # a user's agent may read its own
-                raise RlxError(f"tuned.{key} is not a setting. {suggest(key, known)}")
+        plain.pop("tuned", None)  # refused as it is composed, unless a stored search goes on
         return plain
 
     @functools.cached_property
@@ -93,18 +86,6 @@ class Job:
         values = dict(tree.leaves(self.config)) | dict(tree.nodes(self.config))
         keys = sorted(interpolation.from_environment(self.template) & values.keys())
         return {key: hashlib.sha256(repr(values[key]).encode()).hexdigest()[:4] for key in keys}
-
-    def _require_agent_of_recipe(self) -> None:
-        """Otherwise the complaint would be of some setting that the user never wrote."""
-        recipe, agent = self.choices.get("experiment"), str(self.template["agent"].get(TARGET))
-        another_kind = agent.startswith("rlx.") and not agent.endswith(".DQN")
-        if another_kind and recipe in built_in_groups()["experiment"]:
-            parts = (f"{group}={self.choices[group]}" for group in ("env", "network", "reward"))
-            raise RlxError(
-                f"experiment={recipe} sets DQN's options, so it cannot take "
-                f"agent={self.choices['agent']}. Leave it out, and name the parts of it that you "
-                f"want, such as {' '.join(parts)}."
-            )
 
     @property
     def import_paths(self) -> list[str]:

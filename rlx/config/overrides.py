@@ -11,7 +11,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override, Quote, QuotedString, RangeSweep
 from hydra.errors import HydraException
 
-from rlx import tree
+from rlx.common import tree
 from rlx.errors import RlxError, suggest
 
 MOST_JOBS = 10_000

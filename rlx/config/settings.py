@@ -1,15 +1,17 @@
 """The schema of a whole config. Its default values stand in `conf/`."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Le
 from pydantic import StringConstraints
 
-from rlx.clock import Budget
+from rlx.common.clock import Budget
+from rlx.common.quantities import Count, Natural, NonNegative, Positive
+from rlx.common.tree import within
 from rlx.config.validate import arguments
 from rlx.errors import RlxError
-from rlx.quantities import Count, Natural, NonNegative, Positive
 
 Node = dict[str, Any]
 """A `_target_` class and its arguments, checked against that class when it is built."""
@@ -56,6 +58,7 @@ class Settings:
     num_envs: Copies
     device: Literal["auto", "cpu", "cuda", "mps"]
     precision: Literal["auto", "fp32", "bf16"]
+    accelerate: bool
     threads: Annotated[int, Ge(1), Le(1024)] | None
     replay: ReplaySettings
     eval: EvalSettings
@@ -71,6 +74,14 @@ class Settings:
     def budget(self) -> Budget:
         return Budget(self.steps, self.episodes)
 
+    def unused_settings(self) -> dict[str, str]:
+        """Those that have no effect as the others are set, each with the reason."""
+        unused = {"eval.times": "eval.every is set"} if self.eval.every else {}
+        if self.wandb.mode == "disabled":
+            names = (f"wandb.{name}" for name in ("project", "entity", "group", "name"))
+            unused |= dict.fromkeys(names, "wandb.mode is disabled")
+        return unused
+
 
 def parse(config: Node) -> Settings:
     """Check a resolved config."""
@@ -78,3 +89,11 @@ def parse(config: Node) -> Settings:
     if settings.steps is None and settings.episodes is None:
         raise RlxError("A run needs a budget. Set steps=N or episodes=N.")
     return settings
+
+
+def require_effect(given: Iterable[str], jobs: Sequence[Mapping[str, str]]) -> None:
+    """Refuse a given setting that is among the unused ones of every job of the command."""
+    for key in given:
+        reasons = [[why for name, why in job.items() if within(key, [name])] for job in jobs]
+        if all(reasons):
+            raise RlxError(f"{key} has no effect: {reasons[0][0]}. Leave it out, or change that.")

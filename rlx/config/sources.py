@@ -21,11 +21,12 @@ from hydra.plugins.search_path_plugin import SearchPathPlugin
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from rlx.config.groups import built_in_files, built_in_groups
-from rlx.errors import RlxError
+from rlx.config.groups import FOLDER, built_in_files, built_in_groups
+from rlx.errors import RlxError, suggest
 from rlx.runs.migrate import migrate_best_config
 
 GLOBAL = "_global_"
+HPARAMS = "hparams/"
 
 
 @dataclass
@@ -72,7 +73,7 @@ class UserFolder(ConfigSource):
         file = self._file(config_path)
         if not file.exists() and (other := file.with_suffix(".yml")).exists():
             raise RlxError(f"Hydra reads only .yaml files. Rename {other} to {file.name}.")
-        return file.is_file()
+        return file.is_file() or self._inline_hparams(config_path) is not None
 
     def list(self, config_path: str, results_filter: ObjectType | None) -> builtins.list[str]:
         items = [*Path(self.path, config_path).iterdir()]
@@ -83,15 +84,57 @@ class UserFolder(ConfigSource):
 
     def load_config(self, config_path: str) -> ConfigResult:
         file, group = self._file(config_path), config_path.rpartition("/")[0]
-        content, package = _read(file)
+        content, package = (
+            _read(file) if file.is_file() else (self._inline_hparams(config_path) or {}, None)
+        )
         self._require_no_cycle(config_path, ())
         _require_package(file, group, content, package)
         if not group:
             content = migrate_best_config(content, file)
+        if "hparams" in content:
+            self._require_known_agents(file, group, content.pop("hparams"))
         if state := _reading.get(None):
-            state.settings[config_path] = content if package or not group else {group: content}
+            section = "agent" if group.startswith(HPARAMS) else group
+            state.settings[config_path] = content if package or not group else {section: content}
         config = OmegaConf.create(content)
         return ConfigResult(self.provider, self.full_path(), config, {"package": package})
+
+    def _inline_hparams(self, config_path: str) -> dict[str, Any] | None:
+        """`hparams/AGENT/ENV`, from the env's own file: its `hparams:`, over its parents'."""
+        group, _, name = config_path.removesuffix(".yaml").rpartition("/")
+        files = [path for path in (f"env/{name}", name) if self._file(path).is_file()]
+        if not (group.startswith(HPARAMS) and files):
+            return None
+        self._require_no_cycle(files[0], ())
+        content = _read(self._file(files[0]))[0]
+        names = [parent.removeprefix("env/") for parent in _parents(files[0], content)]
+        paths = [f"{group}/{name}" for name in names if "/" not in name]
+        inherited = [p for p in paths if f"{p}.yaml" in built_in_files() or self.is_config(p)]
+        own = content.get("hparams")
+        own = own.get(group.removeprefix(HPARAMS)) if isinstance(own, dict) else None
+        defaults = [*(path.rpartition("/")[2] for path in inherited), "_self_"]
+        return {"defaults": defaults} | (own if isinstance(own, dict) else {})
+
+    def _require_known_agents(self, file: Path, group: str, hparams: Any) -> None:
+        """Any other section would silently do nothing."""
+        texts = [
+            path.read_bytes()
+            for root in (FOLDER, self.path)
+            for path in Path(root).glob("agent/*.yaml")
+        ]
+        agents = [name.decode() for name in re.findall(rb"/hparams/(\w+)@", b"".join(texts))]
+        if group not in ("env", ""):
+            raise RlxError(
+                f"{file} has `hparams:`, which is for an env's file. Write `agent:` here."
+            )
+        for name, section in hparams.items() if isinstance(hparams, dict) else [(hparams, None)]:
+            if name not in agents or not isinstance(section, dict):
+                raise RlxError(
+                    f"In {file}, `hparams:` needs a section for each kind of agent, such as "
+                    f"`dqn: {{lr: 1e-3}}`, but has '{name}'. {suggest(str(name), agents)}"
+                )
+            if group == "env" and (twin := self._file(f"{HPARAMS}{name}/{file.stem}")).exists():
+                raise RlxError(f"Both {file} and {twin} have its hyperparameters. Keep one.")
 
     def _file(self, config_path: str) -> Path:
         if config_path.endswith(".yml"):

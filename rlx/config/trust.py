@@ -6,13 +6,14 @@ import re
 from typing import Any
 
 from rlx import preprocess
+from rlx.common.tree import leaves
 from rlx.config.groups import FOLDER, built_in_files
-from rlx.config.targets import TARGET
-from rlx.envs.live import LiveEnv
+from rlx.config.validate import TARGET
+from rlx.envs.batch import LiveEnv
+from rlx.envs.python_env import FromPython
 from rlx.errors import RlxError
-from rlx.tree import leaves
 
-FOREIGN_RESOLVER = re.compile(r"\$\{(?!(\.*[\w.]+\}|if_set:|within_half:|oc\.select:))")
+FOREIGN_RESOLVER = re.compile(r"\$\{(?!(\.*[\w.]+\}|if_set:|within_half:|product:|oc\.select:))")
 
 
 @functools.cache
@@ -23,7 +24,7 @@ def built_in_classes() -> frozenset[str]:
     """
     texts = "".join((FOLDER / name).read_text(encoding="utf-8") for name in built_in_files())
     steps = (f"{preprocess.__name__}.{name}" for name in preprocess.__all__)
-    return frozenset([*re.findall(rf"{TARGET}: (\S+)", texts), *steps])
+    return frozenset([*re.findall(rf"{TARGET}: (\S+)", texts), *steps, FromPython.TARGET])
 
 
 def risks(config: dict[str, Any]) -> dict[str, Any]:

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 import rlx
-from rlx.config.targets import TARGET
-from rlx.tree import leaves
+from rlx.common.tree import leaves
+from rlx.config.validate import TARGET
 
 LIBRARIES = (
     *site.getsitepackages(),

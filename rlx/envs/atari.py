@@ -5,8 +5,8 @@ from typing import Any, SupportsFloat
 import gymnasium as gym
 import numpy as np
 
+from rlx.common.quantities import Count, Fraction, Natural
 from rlx.errors import RlxError, needs_extra, suggest
-from rlx.quantities import Count, Fraction, Natural
 
 EMULATOR_RATE = 60
 

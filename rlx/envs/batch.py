@@ -1,7 +1,7 @@
-"""The vector env interface that training and evaluation use."""
+"""The vector env interface that training and evaluation use, and that of a real-time game."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar, NamedTuple
 
@@ -93,6 +93,10 @@ class EnvBatch(ABC):
         """Why only one copy can exist or play at a time; None if many can. Ask before `reset`."""
         return None
 
+    def stored_spaces(self) -> dict[str, Any] | None:
+        """The env's own spaces as data, if a policy can be built from them with no env at hand."""
+        return None
+
     def state_dict(self) -> dict[str, Any]:
         """The running statistics that the copies share, as plain values and NumPy arrays."""
         return {}
@@ -106,3 +110,33 @@ class EnvBatch(ABC):
 
     def close(self) -> None:  # noqa: B027 (most batches hold nothing to release)
         """Release windows, emulators and the like."""
+
+
+class LiveEnv(EnvBatch):
+    """One copy of a game that does not wait for its player. Seeds mean nothing to it.
+
+    Building it touches no display. The first `reset` finds or launches the game, and from then on
+    all calls come from one thread. `step` sends its action at once, and returns at the next tick
+    of a steady clock, or as soon as the game is over. Its events include "paused": the step spans
+    a gap in play, so nothing may be learned from it. The window decides the real size of a frame;
+    `observation_space` gives a typical one.
+
+    The stop hotkey raises `Stopped` from `reset` or `step`.
+    """
+
+    while_waiting: Callable[[], None] = staticmethod(lambda: None)
+    """Called many times a second during every wait. It may raise, to abandon the wait."""
+
+    def single_copy(self) -> str:
+        return "a live game has one window and one keyboard"
+
+    def require_references(self) -> None:
+        """Raise if the game cannot be played as described, without touching it."""
+
+    @abstractmethod
+    def release(self) -> None:
+        """Let go of every key, since no step will follow for a while."""
+
+    @abstractmethod
+    def timing(self) -> dict[str, float]:
+        """How well the clock has been kept so far. Always the same keys, and cheap to ask for."""

@@ -10,13 +10,14 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
+from rlx.common.seeding import global_seed
 from rlx.envs import probe
 from rlx.envs.actions import translate
 from rlx.envs.batch import EnvBatch, Indices, Outcome
 from rlx.envs.checks import as_number
 from rlx.envs.gym_copy import GymCopy
 from rlx.envs.lazy_picture import drawn
-from rlx.envs.spaces import is_picture
+from rlx.envs.spaces import is_picture, space_as_data
 from rlx.envs.statistics import Statistics
 from rlx.errors import RlxError
 
@@ -33,7 +34,7 @@ class GymBatch(EnvBatch):
         self._make_env = make_env
         self._statistics = Statistics()
         self._copies = [self._new_copy()]
-        first = self._copies[0].env
+        self.first_env = first = self._copies[0].env
 
         def declared(name: str, default: Any) -> Any:
             return first.get_wrapper_attr(name) if first.has_wrapper_attr(name) else default
@@ -44,6 +45,10 @@ class GymBatch(EnvBatch):
 
         self.observation_space = self._copies[0].observation_space
         self.action_space, self._to_native = translate(first.action_space, unit_range)
+        self._spaces = None
+        with suppress(TypeError):
+            spaces = {"observation": self.observation_space, "action": first.action_space}
+            self._spaces = {name: space_as_data(space) for name, space in spaces.items()}
         self.events = ("reward", *declared("events", ()))
         self.mirrored_actions = declared("mirrored_actions", None)
         self.action_names = declared_names("action_names")
@@ -122,7 +127,7 @@ class GymBatch(EnvBatch):
 
     @functools.cached_property
     def _probed(self) -> str | None:
-        with self.frozen(), probe.global_seed(0):
+        with self.frozen(), global_seed(0):
             alone = probe.trace(self._copies[0])
             try:
                 second = self._new_copy()
@@ -143,6 +148,9 @@ class GymBatch(EnvBatch):
             self._copies.pop(0).env.close()
             self._copies.insert(0, self._new_copy())
             return reason
+
+    def stored_spaces(self) -> dict[str, Any] | None:
+        return self._spaces
 
     def state_dict(self) -> dict[str, Any]:
         return self._statistics.state_dict()

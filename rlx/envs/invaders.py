@@ -8,11 +8,11 @@ from typing import Any, Literal, get_args
 import gymnasium as gym
 import numpy as np
 
+from rlx.common.quantities import Natural
 from rlx.envs.batch import FIRST_ENV, EnvBatch, Indices, Outcome
 from rlx.errors import RlxError, suggest
 from rlx.games.invaders import blog_features, egocentric_features, rules
-from rlx.games.invaders.rewards import blog_reward
-from rlx.quantities import Natural
+from rlx.games.invaders.rules import blog_reward
 
 Observation = Literal["egocentric", "blog", "pixels"]
 

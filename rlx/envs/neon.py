@@ -7,12 +7,11 @@ from typing import Any, Literal
 import gymnasium as gym
 import numpy as np
 
+from rlx.common.quantities import Count
 from rlx.envs.lazy_picture import LazyPicture
 from rlx.errors import RlxError
-from rlx.games.neon.analog import AnalogNeon
 from rlx.games.neon.drawing import draw, frame_size
-from rlx.games.neon.rules import MAX_STEPS, Action, Neon, check_track
-from rlx.quantities import Count
+from rlx.games.neon.rules import MAX_STEPS, Action, AnalogNeon, Neon, check_track
 
 
 class NeonEnv(gym.Env[np.ndarray, Any]):

@@ -2,14 +2,10 @@
 
 import copy
 import pickle
-import random
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
-
+from rlx.common.seeding import global_seed
 from rlx.envs.actions import translate
 from rlx.envs.gym_copy import GymCopy
 from rlx.envs.lazy_picture import drawn
@@ -17,24 +13,6 @@ from rlx.envs.lazy_picture import drawn
 STEPS = 8
 ROUNDS = 5
 """An env that is merely not repeatable passes for a shared one about once in 4**ROUNDS, at most."""
-
-
-@contextmanager
-def global_seed(seed: int) -> Iterator[None]:
-    """Seeds the global random streams, and afterwards puts them back as they were."""
-    torch = sys.modules.get("torch")
-    states = random.getstate(), np.random.get_state(), torch and torch.get_rng_state()  # noqa: NPY002
-    random.seed(seed)
-    np.random.seed(seed)  # noqa: NPY002
-    if torch:
-        torch.default_generator.manual_seed(seed)
-    try:
-        yield
-    finally:
-        random.setstate(states[0])
-        np.random.set_state(states[1])  # noqa: NPY002
-        if torch and states[2] is not None:
-            torch.set_rng_state(states[2])
 
 
 def share_a_world(first: GymCopy, second: GymCopy, alone: tuple[Any, Any]) -> bool:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rlx.common.quantities import Fraction, Positive
 from rlx.envs.batch import Outcome
 from rlx.errors import RlxError, suggest
-from rlx.quantities import Fraction, Positive
 
 
 class Reward:

@@ -8,14 +8,12 @@ from time import perf_counter
 import gymnasium as gym
 import numpy as np
 
-from rlx.envs.batch import Indices, Outcome
-from rlx.envs.live import LiveEnv
+from rlx.envs.batch import Indices, LiveEnv, Outcome
 from rlx.envs.spaces import is_mirror
 from rlx.errors import RlxError, suggest
 from rlx.screen import spec
 from rlx.screen.capture import Stillness
-from rlx.screen.detectors import Grab, make_detector
-from rlx.screen.events import make_event
+from rlx.screen.detectors import Grab, make_detector, make_event
 from rlx.screen.keys import chord
 from rlx.screen.pacing import Pacer
 from rlx.screen.region import Box

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, TypeGuard
 
 import numpy as np
-from gymnasium.spaces import Box, Discrete, Space
+from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, Space, Tuple
 
 MAX_CHANNELS = 4
 
@@ -48,3 +48,39 @@ def is_mirror(images: Sequence[int], actions: int) -> bool:
     """Whether `images` maps the discrete actions onto themselves, and twice over undoes itself."""
     numbers = list(range(actions))
     return sorted(images) == numbers and [images[image] for image in images] == numbers
+
+
+def space_as_data(space: Space[Any]) -> Any:
+    """For a checkpoint. Raises TypeError for a kind of space that `space_from_data` cannot make."""
+    match space:
+        case Box():
+            bounds = [
+                x.ravel()[:1] if (x == x.flat[0]).all() else x for x in (space.low, space.high)
+            ]
+            return ["Box", *(np.array(x) for x in bounds), list(space.shape)]
+        case Discrete():
+            return ["Discrete", int(space.n), int(space.start)]
+        case MultiDiscrete():
+            return ["MultiDiscrete", np.array(space.nvec), np.array(space.start)]
+        case MultiBinary():
+            return ["MultiBinary", list(space.shape)]
+        case Dict() if all(isinstance(key, str) for key in space):
+            return ["Dict", {key: space_as_data(part) for key, part in space.items()}]
+        case Tuple():
+            return ["Tuple", [space_as_data(part) for part in space]]
+    raise TypeError(space)
+
+
+def space_from_data(data: Any) -> Space[Any]:
+    match data:
+        case ["Box", low, high, shape]:
+            return Box(np.resize(low, shape), np.resize(high, shape), dtype=low.dtype.type)
+        case ["Discrete", n, start]:
+            return Discrete(n, start=start)
+        case ["MultiDiscrete", counts, start]:
+            return MultiDiscrete(counts, counts.dtype, start=start)
+        case ["MultiBinary", shape]:
+            return MultiBinary(shape)
+        case ["Dict", parts]:
+            return Dict([(key, space_from_data(part)) for key, part in parts.items()])
+    return Tuple(map(space_from_data, data[1]))

@@ -8,10 +8,11 @@ import torch
 from gymnasium.spaces import Box
 from torch import Tensor, nn
 
+from rlx.accelerate import recordable
+from rlx.common.quantities import Count
 from rlx.envs.spaces import describe
 from rlx.errors import RlxError
-from rlx.networks.standardise import Standardise
-from rlx.quantities import Count
+from rlx.networks.normalise import Standardise
 
 
 class Encoder(nn.Module):
@@ -48,6 +49,7 @@ def _input_scale(space: Box) -> float:
     return 1 / max(1, int(space.high.max())) if space.dtype in (np.uint8, np.int16) else 1
 
 
+@recordable
 class Mlp(Encoder):
     """Dense layers on the flattened observation."""
 
@@ -77,6 +79,7 @@ class Convolution:
     stride: Count
 
 
+@recordable
 class Cnn(Encoder):
     """Convolutions, then dense layers. Time and colour both become input channels."""
 
@@ -137,6 +140,7 @@ class Cnn(Encoder):
         return self.dense(maps.permute(0, 2, 3, 1).flatten(1))
 
 
+@recordable
 class Auto(Encoder):
     """A CNN for pictures and an MLP for anything else, both with layer norm.
 

@@ -14,8 +14,7 @@ from rlx.preprocess.images import (
     Threshold,
     ToUint8,
 )
-from rlx.preprocess.step import Flatten, FrameStep, Step, TemporalStep
-from rlx.preprocess.temporal import Difference, Stack
+from rlx.preprocess.step import Difference, Flatten, FrameStep, Stack, Step, TemporalStep
 
 __all__ = [
     "Auto",

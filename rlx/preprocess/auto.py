@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box, Space
 
+from rlx.common.quantities import Count
 from rlx.envs.spaces import MAX_CHANNELS, has_picture_shape, is_picture
 from rlx.preprocess.images import ChannelsLast, Resize, Side, ToUint8
-from rlx.preprocess.step import Flatten, Step
-from rlx.preprocess.temporal import Stack
-from rlx.quantities import Count
+from rlx.preprocess.step import Flatten, Stack, Step
 
 SMALLEST_PICTURE = 16
 """A grid with a shorter side than this is a table of cells, and is flattened."""

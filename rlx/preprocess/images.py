@@ -8,10 +8,10 @@ import numpy as np
 from annotated_types import Ge, Le
 from gymnasium.spaces import Box, Space
 
+from rlx.common.quantities import Fraction
 from rlx.envs.spaces import describe, has_picture_shape, is_picture
 from rlx.errors import RlxError
 from rlx.preprocess.step import FrameStep
-from rlx.quantities import Fraction
 
 Side = Annotated[int, Ge(1), Le(8192)]
 

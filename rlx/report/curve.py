@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from rlx.runs.atomic import replacing
+from rlx.common.atomic import replacing
 from rlx.runs.folder import RunFolder
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import stats
 
-from rlx.console import score_text
+from rlx.common.console import score_text
 
 
 class Evaluation(NamedTuple):

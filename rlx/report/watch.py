@@ -10,11 +10,11 @@ from pathlib import Path
 
 import cv2
 
+from rlx.agents.policy import Policy
+from rlx.common.seeding import episode_seeds, stream
 from rlx.envs.batch import FIRST_ENV, EnvBatch
 from rlx.errors import RlxError
-from rlx.policy import Policy
 from rlx.report.panel import Moment, Panel
-from rlx.seeding import episode_seeds, stream
 
 SLOWEST_VIDEO = 6
 """Frames a second. A game with fewer steps than that is shown faster than life."""
@@ -23,13 +23,14 @@ SLOWEST_VIDEO = 6
 def moments(policy: Policy, envs: EnvBatch) -> Iterator[Moment]:
     """Every decision of one test episode after another, and each episode's last picture."""
     envs.resize(1)
-    agent, rng = policy.agent, stream(policy.settings.seed, "test")
+    envs.load_state_dict(policy.env_state)
+    agent, rng = policy.agent, stream(policy.seed, "test")
     while True:
         envs.reset(FIRST_ENV, episode_seeds(rng, "test", 1))
         policy.reset()
         score, over = 0.0, False
         while True:
-            seen = policy.see(envs.observe(FIRST_ENV)[0])
+            seen = policy.see(envs.observe(FIRST_ENV))
             actions, values = agent.act(seen), agent.action_values(seen)
             values = None if values is None else values[0]
             names = agent.values_name, envs.action_names
@@ -40,15 +41,15 @@ def moments(policy: Policy, envs: EnvBatch) -> Iterator[Moment]:
             score, over = outcome.scores[0], outcome.terminated[0] or outcome.truncated[0]
 
 
-def record(policy: Policy, envs: EnvBatch, path: Path) -> None:
+def record(policy: Policy, envs: EnvBatch, path: Path, seconds: float) -> None:
     """Write VP8 in WebM, which every browser plays and OpenCV's own wheels can encode."""
-    with envs.watched() as watched, watched.frozen():
-        _record(policy, watched, path)
+    with envs.watched() as watched:
+        _record(policy, watched, path, seconds)
 
 
-def _record(policy: Policy, envs: EnvBatch, path: Path) -> None:
+def _record(policy: Policy, envs: EnvBatch, path: Path, seconds: float) -> None:
     rate = max(envs.steps_per_second, SLOWEST_VIDEO)
-    frames = round(policy.settings.eval.video_seconds * rate)
+    frames = round(seconds * rate)
     played = moments(policy, envs)
     with _muted_stderr():
         first = next(played)

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import torch
 
+from rlx.common.atomic import replacing
 from rlx.errors import RlxError
-from rlx.runs.atomic import replacing
 from rlx.runs.folder import RunFolder
 from rlx.runs.migrate import FORMAT, migrate
 

@@ -5,6 +5,8 @@ import os
 import platform
 import secrets
 import shutil
+import tempfile
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib import metadata
@@ -15,8 +17,8 @@ import filelock
 from omegaconf import OmegaConf
 
 from rlx import __version__
+from rlx.common.atomic import write_text
 from rlx.errors import RlxError
-from rlx.runs.atomic import write_text
 from rlx.runs.migrate import FORMAT, migrate
 from rlx.runs.table import Row, Table, read_rows
 from rlx.runs.yaml_file import read_yaml
@@ -136,6 +138,16 @@ class RunFolder:
             raise RlxError(f"{self.result} is damaged. Restore it, or delete it.") from error
         return migrate("result", result, self._stored_format(), self.result)
 
+    def save_evaluation(self, summary: dict[str, Any]) -> Path:
+        """In a new folder: under the run's own, unless that is read-only."""
+        self.require_no_links()
+        parent = self.evals if os.access(self.path, os.W_OK) else Path("outputs", "eval")
+        parent.mkdir(parents=True, exist_ok=True)
+        out = Path(tempfile.mkdtemp(prefix=time.strftime("%Y-%m-%d_%H-%M-%S_"), dir=parent))
+        out.chmod(parent.stat().st_mode)
+        write_json(out / "scores.json", summary)
+        return out
+
     def upgrade(self, config: dict[str, Any], changes: dict[str, Any]) -> None:
         """Store a resumed run's config and record, in the present format.
 
@@ -150,5 +162,5 @@ class RunFolder:
         write_text(self.config, OmegaConf.to_yaml(config))
 
 
-def write_json(path: Path, content: dict[str, Any]) -> None:
-    write_text(path, json.dumps(content, indent=2, allow_nan=False) + "\n")
+def write_json(path: Path, content: dict[str, Any], *, allow_nan: bool = False) -> None:
+    write_text(path, json.dumps(content, indent=2, allow_nan=allow_nan) + "\n")

@@ -10,11 +10,11 @@ import re
 from pathlib import Path
 from typing import Any
 
-from rlx import tree
+from rlx.common import tree
 from rlx.errors import RlxError
 from rlx.runs.yaml_file import read_yaml
 
-RENAMED: dict[str, str] = {}
+RENAMED = {"agent.optimizer.final_lr": "agent.optimizer.final_lr_fraction"}
 VIEWS = {
     "rlx.envs.invaders.Invaders": ["observation", "own_lasers", "enemy_lasers"],
     "rlx.envs.neon.NeonEnv": ["width", "height"],
@@ -39,6 +39,7 @@ LINKS = {
 def config(old: dict[str, Any], _: Path) -> dict[str, Any]:
     """Harmless on a config that is already new, as a resume that was killed may have left it."""
     new = copy.deepcopy(old)
+    new.setdefault("accelerate", True)
     for key, node in list(tree.nodes(new)):
         section, _dot, name = key.rpartition(".")
         if key in RENAMED:
@@ -107,7 +108,7 @@ def _number(cell: str) -> float:
 
 def checkpoint(old: dict[str, Any], path: Path) -> dict[str, Any]:
     if "weights" in old:  # best.pt
-        return {"env_state": {}, "max_steps": None, "ends": True} | old
+        return {"env_state": {}, "spaces": None, "max_steps": None, "ends": True} | old
     folder = path.parent.parent
     trained_with = dict(tree.leaves(config(read_yaml(folder / "config.yaml"), path)))
     # The env's settings were not kept, but the command line shows those that it gave.
@@ -116,7 +117,13 @@ def checkpoint(old: dict[str, Any], path: Path) -> dict[str, Any]:
             trained_with[given[1]] = _plain(given[2])
     for key, text in old.pop("recipe").items():
         trained_with[RENAMED.get(key, key)] = ast.literal_eval(text)
-    rows = old["logbook"]["rows"]
+    totals, updates = old["agent"]["metrics"]
+    old["agent"]["metrics"] = {name: [total, updates] for name, total in totals.items()}
+    old["replay"]["ring"]["extras"] = {}
+    old["logger"], old["collector"] = old.pop("logbook"), (collector := old.pop("source"))
+    if collector:  # a live game's is empty
+        collector |= {"action_log": collector.pop("journal"), "returns": collector.pop("rewards")}
+    rows = old["logger"]["rows"]
     rows |= {"training": rows.pop("train"), "evaluations": rows.pop("eval")}
     return old | {"trained_with": trained_with, "best": None, "env_state": {}, "python_rng": None}
 

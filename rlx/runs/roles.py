@@ -2,7 +2,7 @@
 
 from enum import Flag, auto
 
-from rlx.tree import within
+from rlx.common.tree import within
 
 
 class Role(Flag):
@@ -43,6 +43,7 @@ ROLES = {  # a key has the role of the first entry that covers it
     "eval.video_seconds": Role.VIDEO,
     "eval": Role.SCORING,
     "device": Role.MACHINE,
+    "accelerate": Role.MACHINE,
     "threads": Role.MACHINE,
     "checkpoint": Role.LOGGING,
     "wandb": Role.LOGGING,

@@ -11,9 +11,9 @@ import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from rlx.console import say
+from rlx.common.atomic import write_text
+from rlx.common.console import say
 from rlx.errors import RlxError
-from rlx.runs.atomic import write_text
 
 type Row = dict[str, float]
 

@@ -1,4 +1,4 @@
-"""Records a stretch of play that ends on a screen, and measures how well that screen stands out."""
+"""Records a game's screen, measures how well it stands out, and keeps it in a YAML file."""
 
 import dataclasses
 import functools
@@ -6,11 +6,14 @@ import math
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+import yaml
 
+from rlx.common.atomic import write_text
 from rlx.errors import RlxError, Stopped
 from rlx.screen.capture import PERMISSION, is_blank
 from rlx.screen.detectors import DETECTORS, make_detector
@@ -76,3 +79,30 @@ def _play_within(distances: Sequence[float], threshold: float) -> tuple[int, int
     """Matches at the start are an earlier ending; those in the middle count against the sign."""
     unlike = [index for index, distance in enumerate(distances) if distance > threshold]
     return (unlike[0], unlike[-1] + 1) if unlike else (0, 0)
+
+
+HEADER = "# @package _global_\n# Written by `rlx calibrate`, which keeps no comments here.\n"
+
+
+def read_overlay(path: Path, base: str) -> dict[str, Any]:
+    if not path.exists():
+        return {"defaults": [base, "_self_"], "env": {}}
+    try:
+        overlay = yaml.safe_load(text := path.read_text(encoding="utf-8-sig"))
+    except yaml.YAMLError, UnicodeDecodeError:
+        overlay = None
+    if not (isinstance(overlay, dict) and text.startswith(HEADER)):
+        raise RlxError(f"{path} is not as calibrate wrote it. Move it out of the way first.")
+    return overlay
+
+
+def node_for(overlay: dict[str, Any], target: str) -> dict[str, Any]:
+    """The part of the overlay that the target's settings go in."""
+    env = overlay.setdefault("env", {})
+    if target in ("region", "game_over"):
+        return env.setdefault("window" if target == "region" else target, {})
+    return env.setdefault("events", {}).setdefault(target, {})
+
+
+def write_overlay(path: Path, overlay: dict[str, Any]) -> None:
+    write_text(path, HEADER + yaml.safe_dump(overlay, sort_keys=False, default_flow_style=None))

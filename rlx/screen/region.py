@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rlx.common.quantities import Fraction
 from rlx.errors import RlxError
-from rlx.quantities import Fraction
 
 
 class Box(NamedTuple):

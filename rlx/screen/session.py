@@ -11,15 +11,14 @@ from time import perf_counter, sleep
 
 import numpy as np
 
-from rlx.console import say
+from rlx.common.console import say
 from rlx.errors import RlxError, Stopped
 from rlx.screen import spec
 from rlx.screen.capture import Capture
-from rlx.screen.desktop import find_window, listed
+from rlx.screen.desktop import find_window, listed, open_desktop, sole_keyboard
 from rlx.screen.keys import Keyboard, chord
 from rlx.screen.launch import GameProcess
 from rlx.screen.region import Region
-from rlx.screen.system import open_desktop, sole_keyboard
 
 NAP = 0.02
 """Seconds between looks at the focus and the stop key."""

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from annotated_types import MinLen
 
+from rlx.common.quantities import Count, Fraction, Natural, NonNegative, Positive
 from rlx.errors import RlxError
-from rlx.quantities import Count, Fraction, Natural, NonNegative, Positive
 from rlx.screen.keys import chord
 from rlx.screen.region import WHOLE, Region
 

@@ -10,16 +10,15 @@ import filelock
 from optuna.trial import TrialState
 from tqdm import tqdm
 
+from rlx.common.console import format_bytes, say, score_text
 from rlx.config.sweeper import Launcher
-from rlx.console import format_bytes, say, score_text
 from rlx.errors import RlxError
 from rlx.runs.folder import RunFolder, write_json
 from rlx.sweep import plots, record, worker
 from rlx.sweep.plan import Plan
 from rlx.sweep.preflight import Cost, preflight
 from rlx.sweep.study import SharedStudy
-from rlx.sweep.winner import write_best_config
-from rlx.training.workers import in_worker, relaying_signals
+from rlx.training.signals import in_worker, relaying_signals
 
 type Launch = Callable[[list[Callable[[], None]]], None]
 
@@ -81,7 +80,7 @@ def _conclude(shared: SharedStudy, launch: Launch) -> None:
         raise RlxError(f"No trial finished. The last one said: {reason}")
     best = shared.study.best_trial
     score = score_text(shared.study.best_value)
-    rerun = write_best_config(path, plan.job(best.params))
+    rerun = record.write_best_config(path, plan.job(best.params))
     trials = shared.trials(TrialState.COMPLETE, TrialState.PRUNED)
     plots.plot_history(trials, path / "history.png")
     if len(trials) > 1:

@@ -10,7 +10,8 @@ from typing import Annotated, Any
 
 from annotated_types import Ge, Le
 
-from rlx import tree
+from rlx.common import tree
+from rlx.common.quantities import Positive
 from rlx.config import hydra_app, overrides, ranges
 from rlx.config.groups import built_in_groups
 from rlx.config.hydra_app import Command
@@ -19,7 +20,6 @@ from rlx.config.settings import parse
 from rlx.config.user_code import describe_code
 from rlx.config.validate import arguments
 from rlx.errors import RlxError
-from rlx.quantities import Positive
 from rlx.runs.roles import Role, role
 
 EXTENSIBLE = ("sweep.trials", "sweep.confirm_seeds")
@@ -81,13 +81,13 @@ def make_plan(command: Command) -> Plan:
         raise RlxError("A search does not take --config-name. Give the settings as overrides.")
     given = [o for o in command.parsed if not o.key_or_group.startswith(("hydra.sweep", "hydra/"))]
     single = [str(o.input_line) for o in given if not o.is_sweep_override()]
-    whole = hydra_app.compose(command.having(single))
+    whole = hydra_app.compose(command.having(single), allow_tuned=True)
     settings = SweepSettings(**arguments(SweepSettings, whole.config["sweep"], "sweep"))
     search_path = [line for line in single if tree.key_of(line) == "hydra.searchpath"]
     fixed = [line for line in single if not tree.within(tree.key_of(line), ["sweep", "hydra"])]
 
     def compose(*lines: str) -> Job:
-        return hydra_app.compose(command.having([*search_path, *fixed, *lines]))
+        return hydra_app.compose(command.having([*search_path, *fixed, *lines]), allow_tuned=True)
 
     named, full = {o.key_or_group for o in given}, parse(compose().config)
     if not named & {"steps", "episodes"}:
@@ -113,7 +113,7 @@ def make_plan(command: Command) -> Plan:
 def _require_searchable(lines: list[str]) -> None:
     for line in lines:
         key = tree.key_of(line)
-        if tree.within(key, ["sweep", "tuned"]):
+        if tree.within(key, ["sweep"]):
             raise RlxError(f"'{line}': in a search, name the setting itself, as in agent.lr=...")
         if role(key) not in Role.SEARCHABLE:
             raise RlxError(
@@ -138,9 +138,11 @@ def _combinations(lines: list[str]) -> list[tuple[str, ...]]:
 
 def _is_unused(key: str, variants: dict[str, Job]) -> bool:
     """A default range is left out where it would have no effect, as the replay's with A2C."""
-    from rlx.config.learner import agent_options  # late: mistakes above need not wait for torch
+    from rlx.config.build import agent_options  # late: mistakes above need not wait for torch
 
-    return all(key in agent_options(parse(job.config))[1].ignores for job in variants.values())
+    return all(
+        key in agent_options(parse(job.config))[1].unused_settings() for job in variants.values()
+    )
 
 
 def _identity(command: Command, jobs: list[Job], code: dict[str, str | None] | None) -> str:

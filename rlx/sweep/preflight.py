@@ -7,15 +7,16 @@ from typing import Any, NamedTuple
 
 from optuna.distributions import FloatDistribution
 
+from rlx.agents.agent import Iteration
 from rlx.config import ranges
-from rlx.config.effect import require_effect
+from rlx.config.build import make_experiment
+from rlx.config.experiment import Experiment
 from rlx.config.groups import built_in_groups
-from rlx.envs.live import LiveEnv
+from rlx.config.settings import require_effect
+from rlx.envs.batch import LiveEnv
 from rlx.errors import RlxError
-from rlx.replay import Ring
 from rlx.runs.folder import RunFolder
 from rlx.sweep.plan import Plan
-from rlx.training.run import Run
 
 TIMED_SECONDS = 1.5
 LOGS_BYTES = 1_000_000
@@ -38,10 +39,10 @@ def preflight(plan: Plan, given: list[str], *, parallel: bool) -> Cost:
         folder, unused, sizes = RunFolder(scratch), [], []
 
         def build(params: dict[str, Any]) -> None:
-            with closing(Run(plan.job(first | params), folder)) as run:
-                capacity = run.replay.ring.capacity
+            with closing(make_experiment(plan.job(first | params), folder)) as run:
+                capacity = (storage := run.loop.sampler.storage).capacity
                 frames = min(capacity, run.settings.steps or capacity)
-                sizes.append(frames * Ring.slot_bytes(run.chain.frame_space, run.envs.action_space))
+                sizes.append(frames * storage.step_bytes)
                 unused.append(run.unused_settings)
 
         build({})
@@ -58,14 +59,14 @@ def preflight(plan: Plan, given: list[str], *, parallel: bool) -> Cost:
         job = plan.job(first)
         if "warmup" in (agent := job.config["agent"]):  # which would only delay the timing
             job = job.changed([f"agent.warmup={agent['batch_size']}"])
-        with closing(Run(job, folder)) as run:
-            weights = sum(tensor.nbytes for tensor in run.agent.network.state_dict().values())
-            if not isinstance(run.envs, LiveEnv):
+        with closing(make_experiment(job, folder)) as run:
+            weights = sum(tensor.nbytes for tensor in run.loop.agent.network.state_dict().values())
+            if not isinstance(envs := run.loop.collector.envs, LiveEnv):
                 return Cost(_time_training(run), weights + LOGS_BYTES, max(sizes))
             if parallel:
                 raise RlxError("Trials on a live game share one keyboard. Use the basic launcher.")
-            run.envs.require_references()
-            seconds = (run.settings.steps or 0) / run.envs.steps_per_second
+            envs.require_references()
+            seconds = (run.settings.steps or 0) / envs.steps_per_second
             return Cost(seconds, weights + LOGS_BYTES, max(sizes))
 
 
@@ -76,13 +77,14 @@ def _probes(line: str) -> list[Any]:
     return values
 
 
-def _time_training(run: Run) -> float:
+def _time_training(run: Experiment) -> float:
     """The seconds that the whole budget would take at the pace of its first updates."""
     run.start()
-    clock, began, spent = run.clock, time.monotonic(), 0.0
-    for turn in run.source.turns:
+    run.loop.logger.due = run.loop.validator.due = lambda: False
+    clock, began, spent = run.loop.clock, time.monotonic(), 0.0
+    while not clock.finished:
         cold = not clock.updates
-        run.agent.training_step(turn)
+        run.loop.agent.training_step(Iteration(clock, run.loop.batches()))
         if cold and not clock.finished:  # leaves out compiling and other first-time costs
             began, spent = time.monotonic(), clock.spent
         elif time.monotonic() - began > TIMED_SECONDS and clock.spent > spent:

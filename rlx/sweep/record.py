@@ -1,14 +1,18 @@
-"""`search.json`, which freezes a search when it starts. Its trials never see later defaults."""
+"""`search.json` and `best.yaml`, which freeze a search: neither ever sees later defaults."""
 
 import dataclasses
 import glob
+import shlex
 from pathlib import Path
 from typing import Any
 
 import filelock
+from omegaconf import OmegaConf
 
-from rlx import __version__, tree
-from rlx.config import overrides, ranges
+from rlx import __version__
+from rlx.common import tree
+from rlx.common.atomic import write_text
+from rlx.config import overrides, ranges, tuned
 from rlx.config.job import Job
 from rlx.config.trust import risks
 from rlx.errors import RlxError
@@ -32,6 +36,8 @@ def find(plan: Plan, sweep_dir: str) -> tuple[Path, Plan]:
         if _is_same_search(record := read_search(file), plan):
             return file.parent, _frozen(record, plan, file)
     _require_absent(own)
+    for job in plan.variants.values():
+        tuned.require_none(job.template, job.user_files)
     return own.parent, plan
 
 
@@ -61,7 +67,7 @@ def store(path: Path, plan: Plan) -> None:
         record |= {"identity": plan.identity, "code": plan.code, "variants": variants}
         record |= {"seeds": plan.settings.seeds, "prune": plan.settings.prune}
         record |= {"fixed": plan.fixed, "ranges": plan.ranges}
-        write_json(file, record | {"format": FORMAT, "rlx": __version__})
+        write_json(file, record | {"format": FORMAT, "rlx": __version__}, allow_nan=True)
 
 
 def _is_same_search(record: dict[str, Any], plan: Plan) -> bool:
@@ -129,3 +135,12 @@ def _as_it_would_have_been(variant: Job, base: Job, then: dict[str, Any]) -> Job
         if key in own and own[key] == now.get(key) != value:
             tree.put(job.template, key, value)
     return job
+
+
+def write_best_config(path: Path, job: Job) -> str:
+    """Writes `best.yaml`, which takes none of rlx's defaults. Returns the command that runs it."""
+    best = {"defaults": ["folders", "_self_"], "stored": {"format": FORMAT, "choices": job.choices}}
+    if job.config_dirs:  # where the user's classes are
+        best["hydra"] = {"searchpath": [f"rlx://{folder}" for folder in job.config_dirs]}
+    write_text(path / "best.yaml", OmegaConf.to_yaml(best | job.template))
+    return f"python -m rlx --config-dir {shlex.quote(str(path))} --config-name best"

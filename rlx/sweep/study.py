@@ -11,8 +11,8 @@ import optuna
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 from optuna.trial import FrozenTrial, TrialState
 
+from rlx.common.seeding import stream
 from rlx.config import ranges
-from rlx.seeding import stream
 from rlx.sweep.plan import Plan
 
 RANDOM_TRIALS = 8

@@ -11,13 +11,13 @@ import optuna
 from lightning.pytorch import Callback
 from optuna.trial import TrialState
 
-from rlx.console import say, score_text
+from rlx import api
+from rlx.common.console import say, score_text
+from rlx.common.memory import free_earlier_runs
 from rlx.errors import Diverged, Pruned, RlxError
 from rlx.runs.folder import RunFolder
 from rlx.sweep.plan import Plan
 from rlx.sweep.study import SharedStudy
-from rlx.training.launch import launch
-from rlx.training.validation import Validation
 
 
 class Pruning(Callback):
@@ -28,13 +28,13 @@ class Pruning(Callback):
         self.prune = prune
         self._reported = 0
 
-    def on_train_batch_end(self, trainer: Any, *_: Any) -> None:
-        validation = next(c for c in trainer.callbacks if isinstance(c, Validation))
-        if len(validation.scores) > self._reported:
-            self._reported = len(validation.scores)
-            self.trial.report(validation.scores[-1], self._reported)
-            self.trial.set_user_attr("env_steps", validation.clock.steps)
-            if self.prune and not validation.clock.finished and self.trial.should_prune():
+    def on_train_epoch_end(self, trainer: Any, *_: Any) -> None:
+        loop = trainer.train_dataloader
+        if not (loop.signals.requested() or loop.collector.failure):
+            self._reported += 1
+            self.trial.report(loop.logger.latest_evaluation, self._reported)
+            self.trial.set_user_attr("env_steps", loop.clock.steps)
+            if self.prune and not loop.clock.finished and self.trial.should_prune():
                 raise Pruned
 
 
@@ -119,12 +119,8 @@ def _run(
     job = shared.plan.job(params, f"seed={seed}")
     name = f"{folder.path.parent.name} {label(params)} seed={seed}"
     try:
-        return launch(
-            job.named(shared.path.name, name),
-            folder,
-            callbacks,
-            quiet=True,
-            resume_hint="repeat the search's command",
-        )["score_mean"]
+        free_earlier_runs()
+        job, hint = job.named(shared.path.name, name), "repeat the search's command"
+        return api.train_job(job, folder, callbacks=callbacks, quiet=True, resume_hint=hint).score
     finally:
         folder.last.unlink(missing_ok=True)  # the replay; the best policy stays

@@ -1,1 +1,1 @@
-"""Collection, evaluation, and the callbacks that a Lightning Trainer runs around an agent."""
+"""The training loop and its parts. They take objects, never settings. Start with `loop.py`."""

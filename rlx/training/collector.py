@@ -1,21 +1,22 @@
-"""Plays one env or many with an agent's exploring policy, and writes what happens to the replay."""
+"""Plays the training envs with an agent's exploring policy."""
 
-from collections.abc import Callable
+import zlib
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from gymnasium.spaces import flatten
 
-from rlx.clock import Clock
-from rlx.envs.batch import EnvBatch, Indices
+from rlx.agents.agent import Agent
+from rlx.common.clock import Clock
+from rlx.common.seeding import episode_seeds, stream
+from rlx.data import Sampler, Transition
+from rlx.data.storage import BUILT_IN
+from rlx.envs.batch import EnvBatch, Indices, Outcome
 from rlx.envs.rewards import Reward
 from rlx.envs.spaces import action_kind
-from rlx.errors import RlxError
+from rlx.errors import RlxError, suggest
 from rlx.preprocess import Chain, Observer
-from rlx.replay import Ring
-from rlx.seeding import episode_seeds, stream
-from rlx.training.journal import Journal
-
-Explore = Callable[[np.ndarray, Clock], np.ndarray]
 
 
 class Episode(NamedTuple):
@@ -27,80 +28,173 @@ class Episode(NamedTuple):
 
 
 class Collector:
-    def __init__(self, envs: EnvBatch, chain: Chain, reward: Reward, ring: Ring, seed: int) -> None:
-        self.copies = len(ring.heads)
-        envs.resize(self.copies)
+    """Its methods yield transitions. Store each before taking the next: an env may reuse arrays."""
+
+    most_updates: int | None = None
+    """That may come between two calls of `collect`. Simulated envs wait for any number."""
+    failure: Exception | None = None
+    """An error that ended collecting but left the run whole, so it is saved first."""
+
+    def __init__(
+        self, envs: EnvBatch, chain: Chain, reward: Reward, num_envs: int, seed: int
+    ) -> None:
         self.envs = envs
         self.reward = reward
-        self.ring = ring
-        self.observer = Observer(chain, self.copies, stream(seed, "preprocessing"))
-        self.journal = Journal(envs, self.copies)
+        self.observer = Observer(chain, num_envs, stream(seed, "preprocessing"))
+        self.action_log = ActionLog(envs, num_envs)
         self.finished: list[Episode] = []
-        """Episodes that have ended, until the log takes them."""
+        """Episodes that have ended, until the logger takes them."""
         self._continuous = action_kind(envs.action_space) == "continuous"
-        self._rows = np.arange(self.copies)
-        self._rewards = np.zeros(self.copies)
+        self._all = np.arange(num_envs)
+        self._returns = np.zeros(num_envs)
         self._rng = stream(seed, "episodes")
-        # An env with lives may end the return at a lost life, while its episode goes on.
-        columns = {name: column for column, name in enumerate(envs.events)}
-        self._life_lost, self._paused = columns.get("life_lost"), columns.get("paused")
+        self._events = {name: column for column, name in enumerate(envs.events)}
 
-    def start(self) -> None:
-        self._begin(self._rows)
+    def start(self) -> Iterator[Transition]:
+        self.envs.resize(len(self._all))
+        yield self._begin(self._all)
 
-    def step(self, explore: Explore, clock: Clock) -> None:
+    def collect(self, agent: Agent, clock: Clock, sampler: Sampler) -> Iterator[Transition]:
+        """Play until the sampler's next update."""
+        until = sampler.next_update(clock)
+        while clock.steps < until and not clock.finished:
+            yield from self.step(agent, clock)
+
+    def step(self, agent: Agent, clock: Clock) -> Iterator[Transition]:
         """Take a step in every env; in fewer, where that would overrun the budget."""
-        rows = self._rows[: clock.budget.steps - clock.steps] if clock.budget.steps else self._rows
-        actions = explore(self.observer.observations(rows), clock)
-        # The replay keeps a draw as it was made, since a policy's gradient needs its density.
+        indices = self._all[: clock.budget.steps - clock.steps] if clock.budget.steps else self._all
+        chosen = agent.explore(self.observer.observations(indices), clock)
+        actions, extras = chosen if isinstance(chosen, tuple) else (chosen, {})
+        # A draw is stored as it was made, since a policy's gradient needs its density.
         played = actions.clip(-1, 1) if self._continuous else actions
-        outcome = self.envs.step(rows, played)
-        frames = self.observer.push(rows, self.envs.observe(rows))
-        rewards = self.reward(outcome)
+        outcome = self.envs.step(indices, played)
+        frames = self.observer.push(indices, self.envs.observe(indices))
+        rewards, terminal = self.reward(outcome), outcome.terminated
         if not np.isfinite(rewards).all():
             raise RlxError("A reward is NaN or infinite. Mend the env that produced it.")
-        terminal = outcome.terminated
-        if self._life_lost is not None:
-            terminal = terminal | (outcome.events[:, self._life_lost] > 0)
-        if self._paused is not None and outcome.events[:, self._paused].any():
+        if "life_lost" in self._events:  # ends the return, while the episode goes on
+            terminal = terminal | (outcome.events[:, self._events["life_lost"]] > 0)
+        columns = {"actions": actions, "rewards": rewards, "terminal": terminal}
+        if extras or agent.info_fields:
+            columns |= self._extras(extras, agent.info_fields, outcome)
+        if "paused" in self._events and outcome.events[:, self._events["paused"]].any():
             # A live game ran on unwatched: no transition and no stack may span the gap.
-            self.ring.begin(rows, self.observer.start(rows, self.envs.observe(rows)))
-        else:
-            self.ring.extend(rows, actions, rewards, terminal, frames)
-        self.journal.record(rows, played)
-        self._rewards[: len(rows)] += rewards
-        clock.steps += len(rows)
+            frames, columns = self.observer.start(indices, self.envs.observe(indices)), {}
+        yield Transition(indices, frames, columns)
+        self.action_log.record(indices, played)
+        self._returns[: len(indices)] += rewards
+        clock.steps += len(indices)
 
         ended = np.flatnonzero(outcome.terminated | outcome.truncated)
-        for row in ended:
+        for i in ended:
             clock.episodes += 1
-            totals = self.journal.lengths[row], outcome.finite_scores()[row], self._rewards[row]
+            totals = self.action_log.lengths[i], outcome.finite_scores()[i], self._returns[i]
             self.finished.append(Episode(clock.episodes, clock.steps, *(x.item() for x in totals)))
         if len(ended):
-            self._begin(ended)
+            yield self._begin(ended)
 
-    def _begin(self, rows: Indices) -> None:
-        seeds = episode_seeds(self._rng, "training", len(rows))
-        self.envs.reset(rows, seeds)
-        self.journal.begin(rows, seeds)
-        self.ring.begin(rows, self.observer.start(rows, self.envs.observe(rows)))
-        self._rewards[rows] = 0
+    def _extras(
+        self, own: dict[str, Any], fields: Sequence[str], outcome: Outcome
+    ) -> dict[str, np.ndarray]:
+        extras = {name: np.asarray(values) for name, values in own.items()}
+        for name in fields:
+            if outcome.infos and all(name in info for info in outcome.infos):
+                extras[name] = np.array([info[name] for info in outcome.infos])
+            elif name in self._events:
+                extras[name] = outcome.events[:, self._events[name]]
+            else:
+                known = {*self._events, *(key for info in outcome.infos for key in info)} - {name}
+                raise RlxError(
+                    f"The agent's info_fields has '{name}', which the env must then put in the "
+                    f"info of every step. {suggest(name, known)}"
+                )
+        for name, values in extras.items():
+            if name in BUILT_IN or values.shape[:1] != outcome.scores.shape:
+                raise RlxError(
+                    f"The extra '{name}' must have one row for each env, and a name other than "
+                    f"{', '.join(BUILT_IN)}."
+                )
+        return extras
+
+    def _begin(self, indices: Indices) -> Transition:
+        seeds = episode_seeds(self._rng, "training", len(indices))
+        self.envs.reset(indices, seeds)
+        self.action_log.begin(indices, seeds)
+        self._returns[indices] = 0
+        return Transition(indices, self.observer.start(indices, self.envs.observe(indices)), {})
+
+    def pause(self) -> Iterator[Transition]:
+        """Stop playing for now, and yield what was still on its way."""
+        yield from ()
+
+    def metrics(self) -> dict[str, float]:
+        return {}
 
     def state_dict(self) -> dict[str, Any]:
         return {
-            "journal": self.journal.state_dict(),
+            "action_log": self.action_log.state_dict(),
             "windows": self.observer.windows,
-            "rewards": self._rewards,
+            "returns": self._returns,
             "rngs": (self._rng.bit_generator.state, self.observer.rng.bit_generator.state),
         }
 
-    def restore(self, state: dict[str, Any]) -> int:
-        """Continue from a saved state. Returns how many open episodes had to start afresh."""
+    def restore(self, state: dict[str, Any]) -> Iterator[Transition]:
+        """Continue from a saved state. Yields new starts for the open episodes that are lost."""
+        self.envs.resize(len(self._all))
         self.observer.windows[:] = state["windows"]
-        self._rewards[:] = state["rewards"]
+        self._returns[:] = state["returns"]
         self._rng.bit_generator.state, self.observer.rng.bit_generator.state = state["rngs"]
         with self.envs.frozen():
-            lost = self.journal.restore(state["journal"])
+            lost = self.action_log.restore(state["action_log"])
         if len(lost):
-            self._begin(lost)
-        return len(lost)
+            yield self._begin(lost)
+
+    def close(self) -> None:
+        self.envs.close()
+
+
+class ActionLog:
+    """Saves open episodes as their seeds and actions, and restores them by playing those again.
+
+    No env needs code to save its state, and a checkpoint holds no pickled env.
+    """
+
+    def __init__(self, envs: EnvBatch, num_envs: int) -> None:
+        self.envs = envs
+        self.seeds = np.zeros(num_envs, np.int64)
+        self.lengths = np.zeros(num_envs, np.int64)
+        space = envs.action_space
+        self.actions = np.zeros((num_envs, 64, *(space.shape or ())), space.dtype)
+
+    def begin(self, indices: Indices, seeds: np.ndarray) -> None:
+        self.seeds[indices] = seeds
+        self.lengths[indices] = 0
+
+    def record(self, indices: Indices, actions: np.ndarray) -> None:
+        lengths = self.lengths[indices]
+        if lengths.max() == self.actions.shape[1]:
+            self.actions = np.concatenate([self.actions, np.zeros_like(self.actions)], axis=1)
+        self.actions[indices, lengths] = actions
+        self.lengths[indices] = lengths + 1
+
+    def state_dict(self) -> dict[str, Any]:
+        state = {"seeds": self.seeds, "lengths": self.lengths, "actions": self.actions}
+        return state | {"fingerprints": self._fingerprints()}
+
+    def restore(self, state: dict[str, Any]) -> Indices:
+        """Replay the open episodes, and return the envs that did not end up where they were."""
+        self.seeds[:], self.lengths[:] = state["seeds"], state["lengths"]
+        self.actions = state["actions"].copy()
+        self.envs.reset(np.arange(len(self.seeds)), self.seeds)
+        strayed = np.zeros(len(self.seeds), bool)
+        for time in range(self.lengths.max()):
+            indices = np.flatnonzero((time < self.lengths) & ~strayed)
+            if len(indices):
+                outcome = self.envs.step(indices, self.actions[indices, time])
+                strayed[indices] = outcome.terminated | outcome.truncated
+        return np.flatnonzero(strayed | (self._fingerprints() != state["fingerprints"]))
+
+    def _fingerprints(self) -> np.ndarray:
+        space = self.envs.observation_space
+        raw = self.envs.observe(np.arange(len(self.seeds)))
+        return np.array([zlib.crc32(np.asarray(flatten(space, one)).tobytes()) for one in raw])

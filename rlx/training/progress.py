@@ -7,18 +7,17 @@ from typing import Any
 from lightning.pytorch import Callback
 from tqdm import tqdm
 
-from rlx.clock import Clock
-from rlx.console import say, score_text
-from rlx.training.logbook import Logbook
+from rlx.common.console import say, score_text
+from rlx.training.logger import Logger
 
 TERMINAL_SECONDS = 0.25
 LOG_SECONDS = 10.0
 
 
 class Progress(Callback):
-    def __init__(self, clock: Clock, logbook: Logbook) -> None:
-        self.clock = clock
-        self.logbook = logbook
+    def __init__(self, logger: Logger) -> None:
+        self.clock = logger.clock
+        self.logger = logger
         self._bar: tqdm[Any] | None = None
 
     def on_train_start(self, *_: Any) -> None:
@@ -52,12 +51,12 @@ class Progress(Callback):
             self._bar.close()
 
     def _show(self) -> None:
-        clock, logbook, now = self.clock, self.logbook, time.monotonic()
+        clock, logger, now = self.clock, self.logger, time.monotonic()
         self._due = now + self._period
         began, spent, steps, seconds = self._first
         rate = (clock.steps - steps) / max(clock.seconds - seconds, 1e-9)
         parts = [f"{clock.steps:,} steps", f"{rate:,.0f} steps/s"]
-        for name, score in (("score", logbook.moving_score), ("eval", logbook.latest_evaluation)):
+        for name, score in (("score", logger.moving_score), ("eval", logger.latest_evaluation)):
             if score is not None:
                 parts.append(f"{name} {score_text(score)}")
         if clock.spent > spent and not self._cold:

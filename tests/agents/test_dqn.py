@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from rlx.agents.agent import Batch, Turn
-from rlx.clock import Schedule
+from rlx.common.clock import Schedule
 from rlx.errors import RlxError
 from tests.toys import (
     BATCH_NORM_CNN,

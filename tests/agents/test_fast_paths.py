@@ -11,7 +11,7 @@ from torch import nn
 from rlx.agents.optimizer import LeanAdam
 from rlx.networks import Cnn
 from rlx.networks.encoders import Convolution
-from rlx.networks.q_network import QNetwork
+from rlx.networks.heads import QNetwork
 
 
 @pytest.mark.parametrize("frozen_bias", [False, True])

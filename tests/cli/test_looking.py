@@ -12,7 +12,7 @@ import pytest
 import rlx as library
 from rlx.errors import RlxError
 from rlx.games.window import Window
-from rlx.seeding import episode_seeds, stream
+from rlx.common.seeding import episode_seeds, stream
 from tests.browser import report_of
 from tests.commands import TINY_CARTPOLE, TINY_INVADERS, read_json
 

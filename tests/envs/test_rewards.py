@@ -5,7 +5,7 @@ from rlx.config import hydra_app
 from rlx.envs.batch import Outcome
 from rlx.envs.rewards import Reward, Shaped
 from rlx.errors import RlxError
-from rlx.games.invaders.rewards import BLOG_REWARDS
+from rlx.games.invaders.rules import BLOG_REWARDS
 
 EVENTS = ("reward", "hit", "kill")
 POTENTIALS = ("reward", "potential_before", "potential_after")

@@ -4,7 +4,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from rlx.errors import RlxError
-from rlx.games.neon.analog import AnalogNeon
+from rlx.games.neon.rules import AnalogNeon
 from rlx.games.neon.drawing import draw
 from rlx.games.neon.rules import Neon, Wall
 

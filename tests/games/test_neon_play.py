@@ -3,7 +3,7 @@ import pygame
 import pytest
 
 from rlx.games.neon import play as neon_play
-from rlx.games.neon.analog import AnalogNeon
+from rlx.games.neon.rules import AnalogNeon
 from rlx.games.neon.drawing import draw
 from rlx.games.neon.rules import Neon
 from rlx.games.window import Window

@@ -7,8 +7,8 @@ from torch import nn
 from rlx.errors import RlxError
 from rlx.networks import Auto, Cnn, Mlp
 from rlx.networks.encoders import Convolution
-from rlx.networks.q_network import QNetwork
-from rlx.networks.standardise import Standardise
+from rlx.networks.heads import QNetwork
+from rlx.networks.normalise import Standardise
 from tests.toys import BATCH_NORM_CNN, Static, assemble, composed, pictures
 
 

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from rlx.networks.return_scale import ReturnScale
+from rlx.networks.normalise import ReturnScale
 
 
 @pytest.mark.parametrize("unit", [1e-4, 1, 1e25])

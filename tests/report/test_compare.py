@@ -15,7 +15,7 @@ import yaml
 
 from rlx.cli.main import main
 from rlx.config import hydra_app
-from rlx.report.compare.curves import Axis, align
+from rlx.report.compare.plots import Axis, align
 from rlx.report.compare.plots import COLOURS
 from rlx.report.compare.runs import find_runs
 from tests.browser import report_of

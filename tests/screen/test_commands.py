@@ -18,7 +18,7 @@ from rlx.screen.calibration import calibrate as measure
 from rlx.screen.detectors import make_detector
 from rlx.screen.session import Session
 from rlx.screen.spec import Sign
-from rlx.screen.system import open_desktop
+from rlx.screen.desktop import open_desktop
 from tests.commands import require_program
 from tests.screen.toy import ROW, describe, eventually, person_holding
 

@@ -1,6 +1,6 @@
 import pytest
 
-from rlx.clock import Budget, Clock
+from rlx.common.clock import Budget, Clock
 from rlx.training.cadence import Cadence
 
 

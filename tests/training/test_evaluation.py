@@ -4,7 +4,7 @@ import torch
 
 from rlx.envs.gym_batch import GymBatch
 from rlx.preprocess import Chain, SaltAndPepper, Stack
-from rlx.seeding import episode_seeds, stream
+from rlx.common.seeding import episode_seeds, stream
 from rlx.training.evaluation import Judge
 from tests.toys import BATCH_NORM_CNN, Numbered, Static, assemble, changed, pictures, snapshot
 

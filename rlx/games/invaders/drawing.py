@@ -6,8 +6,7 @@ import numpy as np
 import pygame
 
 from rlx.games.invaders import rules, sprites
-from rlx.games.invaders.rewards import blog_reward
-from rlx.games.invaders.rules import FIELD_HEIGHT, FIELD_WIDTH, Record
+from rlx.games.invaders.rules import FIELD_HEIGHT, FIELD_WIDTH, Record, blog_reward
 
 PANEL_WIDTH = 150
 WINDOW_SIZE = (FIELD_WIDTH + PANEL_WIDTH, FIELD_HEIGHT)

@@ -7,6 +7,8 @@ Numba freezes these constants into the cached kernels of the feature modules too
 only against the kernel's own file: after changing one, delete this folder's `__pycache__`.
 """
 
+from types import MappingProxyType
+
 import numpy as np
 from numba import njit
 
@@ -257,3 +259,15 @@ def _random_below(game: Record, limit: int) -> np.int64:
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     bits ^= bits >> np.uint64(31)
     return np.int64(bits >> np.uint64(32)) * limit >> 32
+
+
+BLOG_REWARDS = MappingProxyType(
+    {"alive": 0.0001, "enemy_hit": 0.5, "enemy_killed": 1.0, "player_hit": -0.5, "death": -1.0}
+)
+_WEIGHTS = np.array([BLOG_REWARDS[event] for event in EVENTS])
+
+
+def blog_reward(events: np.ndarray) -> np.ndarray:
+    """The reward [...] for counts of events [..., len(EVENTS)]."""
+    # A matrix product would round a row differently according to how many others come with it.
+    return np.vecdot(events, _WEIGHTS)

@@ -13,11 +13,10 @@ import pygame
 
 from rlx.errors import RlxError
 from rlx.games.neon import sprites
-from rlx.games.neon.analog import AnalogNeon
 from rlx.games.neon.backdrop import Backdrop
 from rlx.games.neon.camera import CAR_LENGTH, SPEED, Camera
 from rlx.games.neon.game_over import game_over_screen
-from rlx.games.neon.rules import LANES, Neon, Wall
+from rlx.games.neon.rules import LANES, AnalogNeon, Neon, Wall
 
 ALL = slice(None)
 MIN_WIDTH, MAX_WIDTH = 16, 7680

@@ -3,10 +3,16 @@
 import numpy as np
 import pygame
 
-from rlx.games.neon.analog import AnalogNeon
 from rlx.games.neon.drawing import draw, frame_size
 from rlx.games.neon.game_over import lettering
-from rlx.games.neon.rules import FIRST_WALL_SECONDS, MEAN_STEP_SECONDS, Action, Neon, TrackKind
+from rlx.games.neon.rules import (
+    FIRST_WALL_SECONDS,
+    MEAN_STEP_SECONDS,
+    Action,
+    AnalogNeon,
+    Neon,
+    TrackKind,
+)
 from rlx.games.window import Window
 
 TITLE = "rlx Neon"

@@ -1,5 +1,6 @@
 """Neon's rules, in continuous time, so that a stepped env and a real-time window share them."""
 
+import math
 from collections.abc import Iterator
 from enum import IntEnum
 from itertools import count
@@ -118,3 +119,28 @@ class Neon:
 
     def _fits(self, wall: Wall) -> bool:
         return self.lane in wall.open_lanes
+
+
+FULL_LOCK_SPEED = 1 / STEP_SECONDS  # lanes a second: no quicker across the road than with keys
+CAR_WIDTH = 0.5  # lanes
+
+
+class AnalogNeon(Neon):
+    def __init__(self, track: TrackKind, rng: np.random.Generator) -> None:
+        super().__init__(track, rng)
+        self.position = float(START_LANE)
+        """Of the car's middle, in lanes: 0 is the middle of the leftmost one."""
+        self._speed = 0.0
+
+    def steer(self, action: float) -> None:
+        """Hold the wheel between -1, full left, and 1, full right."""
+        self._speed = FULL_LOCK_SPEED * min(max(action, -1), 1)
+
+    def _drive(self, until: float) -> None:
+        position = self.position + self._speed * (until - self.time)
+        self.position = min(max(position, 0), LANES - 1)
+        super()._drive(until)
+
+    def _fits(self, wall: Wall) -> bool:
+        sides = (self.position - CAR_WIDTH / 2, self.position + CAR_WIDTH / 2)
+        return all(math.floor(side + 0.5) in wall.open_lanes for side in sides)

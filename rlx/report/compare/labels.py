@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from rlx.common.tree import within
 from rlx.report.compare.runs import SavedRun
 from rlx.report.compare.settings import STEP_ORDER, Texts, differing
-from rlx.tree import within
 
 _PRESETS = ("experiment", "env")
 """The groups that set keys outside their own node. Each may choose the groups after it."""

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from rlx.common.console import printable
+from rlx.common.tree import as_text, key_of
 from rlx.errors import RlxError
 from rlx.report.compare.settings import Texts, split
-from rlx.report.compare.text import printable
 from rlx.runs.folder import RunFolder
-from rlx.tree import as_text, key_of
 
 _DAMAGE = (
     ValueError,

@@ -6,11 +6,11 @@ from statistics import fmean
 
 import numpy as np
 
+from rlx.common.console import count
 from rlx.report.compare.labels import label_games, label_settings
 from rlx.report.compare.runs import SavedRun
 from rlx.report.compare.settings import Texts, differing, identity
 from rlx.report.compare.statistics import SEEDS_TO_TELL, Duel, Verdict, duel, iqm, iqm_interval
-from rlx.report.compare.text import count
 
 
 class Setting:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from rlx.common.tree import as_text, values, within
 from rlx.runs.roles import Role, role
-from rlx.tree import as_text, values, within
 
 Texts = dict[str, str]
 """Values as text under dotted keys."""

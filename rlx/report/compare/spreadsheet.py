@@ -5,8 +5,8 @@ import io
 import re
 from collections.abc import Sequence
 
+from rlx.common.console import printable
 from rlx.report.compare.sections import Section, Setting
-from rlx.report.compare.text import printable
 
 COLUMNS = (
     "env",

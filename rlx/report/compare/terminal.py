@@ -6,9 +6,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from rlx.console import score_text
+from rlx.common.console import count, printable, score_text
 from rlx.report.compare.sections import Section, Setting
-from rlx.report.compare.text import count, printable
 
 MOST_ROWS = 20
 _PIPE_WIDTH = 1000  # so that a row stays on one line for grep

@@ -1,26 +1,67 @@
 """The actor's process: it alone touches the game, and does the tasks that the learner sends."""
 
-import dataclasses
+import ctypes
 import gc
 import multiprocessing
 import queue
 import signal
 import traceback
+from collections.abc import Callable
 from contextlib import closing, suppress
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
+import torch
+from torch import nn
 
-from rlx.clock import Clock
-from rlx.config import hardware, learner, world
-from rlx.config.settings import Settings
-from rlx.envs.live import LiveEnv
+from rlx.agents.agent import Agent
+from rlx.common.clock import Clock
+from rlx.data import Transition
+from rlx.envs.batch import LiveEnv
 from rlx.errors import RlxError, Stopped
-from rlx.replay import Ring
 from rlx.report.scores import Evaluation
-from rlx.seeding import Purpose
 from rlx.training.collector import Collector
-from rlx.training.live.link import Link
+from rlx.training.evaluator import Evaluator
+
+CONTEXT = multiprocessing.get_context("spawn")  # a forked copy of torch's thread pool can hang
+
+
+class Link:
+    """Queues never block their sender, and the actor never waits for the weights' lock."""
+
+    def __init__(self, network: nn.Module) -> None:
+        self.to_actor: multiprocessing.Queue[Any] = CONTEXT.Queue()
+        self.to_learner: multiprocessing.Queue[tuple[str, Any]] = CONTEXT.Queue()
+        self.halt = CONTEXT.RawValue(ctypes.c_bool)
+        """Set by the learner: abandon the present task."""
+        size = sum(tensor.numel() for tensor in _tensors(network))
+        self._weights = CONTEXT.Array(ctypes.c_float, size)
+
+    def publish(self, network: nn.Module) -> None:
+        with self._weights.get_lock():
+            for own, shared in self._pairs(network):
+                shared.copy_(own)
+
+    def fetch(self, network: nn.Module, *, wait: bool) -> None:
+        """Copy the latest weights into `network`, unless the learner is writing them just now."""
+        lock = self._weights.get_lock()
+        if lock.acquire(wait):
+            try:
+                for own, shared in self._pairs(network):
+                    own.copy_(shared)
+            finally:
+                lock.release()
+
+    def _pairs(self, network: nn.Module) -> list[tuple[torch.Tensor, torch.Tensor]]:
+        own = _tensors(network)
+        flat = torch.frombuffer(self._weights.get_obj(), dtype=torch.float32)
+        parts = flat.split([tensor.numel() for tensor in own])
+        return [(tensor, part.view(tensor.shape)) for tensor, part in zip(own, parts, strict=True)]
+
+
+def _tensors(network: nn.Module) -> list[torch.Tensor]:
+    return [tensor for tensor in network.state_dict().values() if tensor.is_floating_point()]
+
 
 POLL_SECONDS = 0.05
 
@@ -29,33 +70,20 @@ class Halted(BaseException):
     """The learner wants the present task abandoned."""
 
 
-class Mailbag:
-    """Stands in for the learner's ring. What is written to it is sent once the key is down."""
-
-    heads = np.zeros(1)
-
-    def __init__(self) -> None:
-        self.writes: list[tuple[str, tuple[np.ndarray, ...]]] = []
-
-    def begin(self, *arrays: np.ndarray) -> None:
-        self.writes.append(("begin", arrays))
-
-    def extend(self, *arrays: np.ndarray) -> None:
-        self.writes.append(("extend", arrays))
+class Parts(NamedTuple):
+    agent: Agent
+    collector: Collector
+    evaluator: Evaluator
+    clock: Clock
 
 
 class Actor:
-    def __init__(self, settings: Settings, link: Link, envs: LiveEnv) -> None:
+    def __init__(self, parts: Parts, link: Link) -> None:
+        self.agent, self.collector, self.evaluator, self.clock = parts
         self.link = link
-        self.envs = envs
-        envs.while_waiting = self._use_the_wait
-        chain = world.make_chain(settings, envs)
-        self.agent = learner.make_agent(settings, envs, chain, learns=False)
-        self.mailbag = Mailbag()
-        reward = world.make_reward(settings, envs)
-        self.collector = Collector(envs, chain, reward, cast(Ring, self.mailbag), settings.seed)
-        self.judge = world.make_judge(settings, envs, chain)
-        self.clock = Clock(settings.budget, settings.schedule)
+        self.envs = cast(LiveEnv, self.collector.envs)
+        self.envs.while_waiting = self._use_the_wait
+        self._queue: list[Transition] = []  # sent to the learner once the next key is down
         self._terminated = False
         signal.signal(signal.SIGTERM, lambda *_: setattr(self, "_terminated", True))
 
@@ -81,37 +109,35 @@ class Actor:
     def collect(self, counters: dict[str, Any]) -> None:
         self.clock.load_state_dict(counters)
         self.link.fetch(self.agent.network, wait=True)
-        self.collector.start()
+        self._queue.extend(list(self.collector.start()))
         while not self.clock.finished:
-            self.collector.step(self.agent.explore, self.clock)
+            for transition in self.collector.step(self.agent, self.clock):
+                self._queue.append(transition)  # one by one: the wait for a restart sends them
             self._check()
 
-    def evaluate(self, purpose: Purpose, episodes: int) -> Evaluation:
+    def play(self, *arguments: Any) -> Evaluation:
         """The learner is idle meanwhile, so it chooses the actions, with any weights it likes."""
 
         def ask(observations: np.ndarray) -> np.ndarray:
             self.link.to_learner.put(("act", observations))
             return self._receive()
 
-        return self.judge.evaluate(ask, purpose, episodes)
-
-    def random_play(self, like: Evaluation) -> Evaluation:
-        return self.judge.random_play(like)
+        return self.evaluator.play(ask, *arguments)
 
     def _use_the_wait(self) -> None:
         """Chores happen here, between a key and the next capture, where they delay nothing."""
         self._check()
-        if self.mailbag.writes:
+        if self._queue:
             self._report()
             self.link.fetch(self.agent.network, wait=False)
 
     def _report(self) -> None:
-        if self.mailbag.writes:
+        if self._queue:
             finished = self.collector.finished
             counts = self.clock.steps, self.clock.episodes
-            news = self.mailbag.writes, finished[:], counts, self.envs.timing()
+            news = self._queue, finished[:], counts, self.envs.timing()
             self.link.to_learner.put(("played", news))
-            self.mailbag.writes = []
+            self._queue = []
             finished.clear()
 
     def _check(self) -> None:
@@ -136,12 +162,10 @@ def _exit_if_orphaned(link: Link) -> None:
         raise SystemExit(1)
 
 
-def main(settings: Settings, link: Link) -> None:
+def main(make_parts: Callable[[], Parts], link: Link) -> None:
     for name in {"SIGINT", "SIGHUP"} & set(vars(signal)):
         signal.signal(getattr(signal, name), signal.SIG_IGN)  # the learner gets them too, and saves
-    hardware.set_threads(1)
-    settings = dataclasses.replace(settings, device="cpu")
-    with closing(cast(LiveEnv, world.make_envs(settings))) as envs:
-        actor = Actor(settings, link, envs)
+    actor = Actor(make_parts(), link)
+    with closing(actor.envs):
         gc.freeze()  # or a full collection would walk through all of torch, and miss a deadline
         actor.serve()

@@ -1,0 +1,3 @@
+return_scale: null
+batch_size: 512
+gamma: 0.95

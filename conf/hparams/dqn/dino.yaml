@@ -1,0 +1,1 @@
+defaults: [live_game, _self_]

@@ -1,0 +1,1 @@
+defaults: [neon, live, _self_]

@@ -1,0 +1,1 @@
+"""What every other package may use: counters, seeds, number types, printing and files."""
