@@ -2,7 +2,7 @@
 
     python experiments/scores/run.py [FIRST_ENV ...]
 
-Each run is timed from outside, start to finish. Memory is the peak of the process and its
+Seconds are the processor time of the whole command. Memory is the peak of the process and its
 children together. Rows that are run again replace their part of results.json.
 """
 
@@ -30,6 +30,10 @@ ROWS = {
     "lander": "env=gym env.id=LunarLander-v3",
     "cartpole_a2c": "env=gym env.id=CartPole-v1 agent=a2c",
     "invaders_a2c": "env=invaders agent=a2c",
+    "cartpole_ppo": "env=gym env.id=CartPole-v1 agent=ppo",
+    "acrobot_ppo": "env=gym env.id=Acrobot-v1 agent=ppo",
+    "pendulum_ppo": "env=gym env.id=Pendulum-v1 agent=ppo",
+    "invaders_ppo": "env=invaders agent=ppo",
     "pendulum_td3": "env=gym env.id=Pendulum-v1 agent=td3 steps=20000",
     "pendulum_ddpg": "env=gym env.id=Pendulum-v1 agent=ddpg steps=20000",
     "neon_analog": "env=neon_analog agent=td3",
@@ -39,21 +43,21 @@ ROWS = {
 def measure(row: str, seed: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "rlx", *ROWS[row].split(), f"seed={seed}"]
-        began, peak = time.perf_counter(), 0
+        seconds, peak = 0.0, 0
         process = psutil.Popen([*command, f"hydra.run.dir={folder}"], stdout=subprocess.DEVNULL)
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
+                seconds = max(seconds, sum(process.cpu_times()[:4]))
             time.sleep(0.2)
-        seconds = time.perf_counter() - began
         result = json.loads(Path(folder, "result.json").read_text())
     kept = {key: result[key] for key in ("score_mean", "random_score", "env_steps")}
     return {"seed": seed, **kept, "seconds": round(seconds, 1), "peak_gb": round(peak / 1e9, 2)}
 
 
 def table(results: dict[str, list[dict[str, float]]]) -> str:
-    lines = ["| `rlx ...` | steps | median score | each seed | random | seconds | memory |"]
+    lines = ["| `rlx ...` | steps | median score | each seed | random | CPU seconds | memory |"]
     lines.append("|---" * 7 + "|")
     for row, runs in results.items():
         median = {key: statistics.median(run[key] for run in runs) for key in runs[0]}
@@ -72,12 +76,13 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[204, 205, 206])
     given = parser.parse_args()
     jobs = [(row, seed) for row in given.rows for seed in given.seeds]
-    with ThreadPoolExecutor(given.at_once) as pool:
-        measured = dict(zip(jobs, pool.map(measure, *zip(*jobs, strict=True)), strict=True))
     results = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
-    results |= {row: [measured[row, seed] for seed in given.seeds] for row in given.rows}
-    results = {row: results[row] for row in ROWS if row in results}
-    RESULTS.write_text(json.dumps(results, indent=1) + "\n")
+    with ThreadPoolExecutor(given.at_once) as pool:
+        measured = pool.map(measure, *zip(*jobs, strict=True))
+        for row in given.rows:  # stored as they come
+            results[row] = [next(measured) for _ in given.seeds]
+            results = {row: results[row] for row in ROWS if row in results}
+            RESULTS.write_text(json.dumps(results, indent=1) + "\n")
     print(table(results))
 
 
