@@ -6,18 +6,19 @@ from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
-import pytest
 import torch
 from gymnasium.spaces import Box, Discrete
 
-from rlx.agents import agent as agent_module
+from rlx.agents.agent import Iteration
 from rlx.common.clock import Budget, Clock
+from rlx.common.seeding import stream
 from rlx.config import hydra_app
-from rlx.config.parts import make_parts
+from rlx.config.build import make_agent
+from rlx.config.build_env import make_chain, make_reward
 from rlx.config.settings import parse
+from rlx.data import DataSpec
 from rlx.envs.gym_batch import GymBatch
 from rlx.training.collector import Collector
-from rlx.training.feeder import Feeder
 
 
 class Numbered(gym.Env):
@@ -121,7 +122,9 @@ OWN = {
     | {"agent.target": {"every": 1000, "unit": "updates", "tau": 1}, "agent.epsilon": EPSILON},
     "td3": OFF_POLICY,
     "ddpg": OFF_POLICY,
+    "rainbow": OFF_POLICY,
     "a2c": {},
+    "ppo": {"agent.epochs": 2, "agent.minibatches": 2},
 }
 
 BATCH_NORM_CNN = {
@@ -137,15 +140,35 @@ def assemble(make_env, changes=None, preset="dqn_classic"):
     base = "env=gym", "env.id=CartPole-v1", f"agent={preset}", "reward=native"
     settings = composed(*base, changes=PLAIN | OWN[preset] | (changes or {}))
     torch.manual_seed(settings.seed)
-    envs, chain, reward, agent, replay = make_parts(settings, GymBatch(make_env))
+    envs = GymBatch(make_env)
+    chain, reward = make_chain(settings, envs), make_reward(settings, envs)
+    agent = make_agent(settings, envs, chain)
+    spec = DataSpec(
+        chain, envs.action_space, settings.num_envs, agent.device, agent.sequence_length
+    )
+    rng = stream(settings.seed, "sampling")
     return SimpleNamespace(
         envs=envs,
         chain=chain,
         agent=agent,
-        replay=replay,
-        collector=Collector(envs, chain, reward, replay.ring, settings.seed),
+        sampler=agent.options.make_sampler(settings.replay.capacity, spec, rng),
+        collector=Collector(envs, chain, reward, settings.num_envs, settings.seed),
         clock=Clock(settings.budget, settings.schedule),
     )
+
+
+def store(parts, transitions):
+    for transition in transitions:
+        parts.sampler.storage.add(transition)
+
+
+def collect(parts, rounds):
+    """Step every env that often, after starting them if need be."""
+    if not parts.sampler.storage.written:
+        store(parts, parts.collector.start())
+    for _ in range(rounds):
+        store(parts, parts.collector.step(parts.agent, parts.clock))
+    return parts
 
 
 def snapshot(module):
@@ -158,17 +181,18 @@ def changed(module, before):
 
 
 def train(parts, rounds=6):
-    feeder = Feeder(parts.replay, parts.chain, parts.agent, parts.clock)
-    parts.collector.start()
+    """One update after every eight steps. Gives the weights and the actions that were taken."""
     for _ in range(rounds):
-        for _ in range(8):
-            parts.collector.step(parts.agent.explore, parts.clock)
-        parts.agent.training_step(feeder.turn(1))
-    return parts.agent.state_dict(), parts.replay.ring.actions
+        collect(parts, 8)
+        parts.agent.training_step(Iteration(parts.clock, parts.sampler.batches(parts.clock, 1)))
+    return parts.agent.state_dict(), parts.sampler.storage.actions
 
 
-def assert_taping_changes_nothing(build):
-    taped = train(build())
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(agent_module, "can_tape", lambda _: False)
-        torch.testing.assert_close(train(build()), taped, rtol=0, atol=0)
+def assert_taping_changes_nothing(make_env, changes=None, preset="dqn_classic"):
+    results = []
+    for accelerate in (True, False):
+        parts = assemble(make_env, (changes or {}) | {"accelerate": accelerate}, preset)
+        before = snapshot(parts.agent.network)
+        results.append(train(parts))
+        assert parts.agent.accelerated == accelerate and changed(parts.agent.network, before)
+    torch.testing.assert_close(*results, rtol=0, atol=0)
