@@ -46,9 +46,8 @@ def _network(parts: Rig) -> nn.Module:
 
 
 def _ready_batch(parts: Rig) -> tuple[Tensor, ...]:
-    sample = parts.replay.sample(parts.agent.options.batch_size)
-    states = torch.tensor(parts.chain.tail(sample.windows))
+    batch = parts.sampler.sample(parts.clock)
+    states = batch.states
     if states.ndim == 4:
         states = (states / 255).contiguous(memory_format=torch.channels_last)
-    rest = sample.actions[:, None], sample.returns, sample.discounts
-    return *states.chunk(2), *map(torch.tensor, rest)
+    return *states.chunk(2), batch.actions[:, None], batch.returns, batch.discounts

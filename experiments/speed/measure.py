@@ -12,8 +12,10 @@ from parts import Rig, compose, seconds_per_call
 from recipes import Recipe
 from referees import Goal, Pace, Race, Referee
 
-from rlx.config import hardware, world
+from rlx.config import build_env, hardware
+from rlx.config.job import Job
 from rlx.config.settings import parse
+from rlx.training.evaluator import Evaluator
 
 Figures = dict[str, Any]
 
@@ -28,23 +30,25 @@ def pace(overrides: list[str], skip: int, seconds: float, recipe: Recipe | None 
 
 
 def race(overrides: list[str], goal: dict[str, Any], recipe: Recipe | None = None) -> Figures:
-    config = compose([*overrides, NO_EVALUATION])
-    settings = parse(config)
-    envs = world.make_envs(settings)
-    judge = world.make_judge(settings, envs, world.make_chain(settings, envs))
-    return _train(config, recipe, Race(Goal(**goal), judge))
+    job = compose([*overrides, NO_EVALUATION])
+    settings = parse(job.config)
+    envs = build_env.make_envs(settings)
+    chain, scoring = build_env.make_chain(settings, envs), settings.eval
+    evaluator = Evaluator(envs, chain, settings.seed, scoring.num_envs, scoring.max_steps)
+    return _train(job, recipe, Race(Goal(**goal), evaluator))
 
 
 def replay(overrides: list[str], recipe: Recipe | None = None) -> Figures:
     if recipe is None:
         parts = Rig(overrides)
         parts.play_at_random(REPLAY_STEPS)
-        owner, steps = parts.replay.ring, parts.clock.steps
+        owner, steps = parts.sampler.storage, parts.clock.steps
         filled = len(owner) / owner.capacity
     else:
         import peer
 
-        model = peer.build(parse(compose(overrides)), recipe | {"learning_starts": REPLAY_STEPS})
+        settings = parse(compose(overrides).config)
+        model = peer.build(settings, recipe | {"learning_starts": REPLAY_STEPS})
         owner, steps = model.learn(REPLAY_STEPS).replay_buffer, model.num_timesteps
         filled = owner.size() / owner.buffer_size
     held = sum(part.nbytes for part in vars(owner).values() if isinstance(part, np.ndarray))
@@ -60,15 +64,15 @@ def update(overrides: list[str], seconds: float, bare: bool = False) -> Figures:
     return {"microseconds": 1e6 * seconds_per_call(call, seconds)}
 
 
-def _train(config: dict[str, Any], recipe: Recipe | None, referee: Referee) -> Figures:
+def _train(job: Job, recipe: Recipe | None, referee: Referee) -> Figures:
     if recipe is None:
         import ours
 
-        ours.train(config, referee)
+        ours.train(job, referee)
     else:
         import peer
 
-        peer.train(parse(config), recipe, referee)
+        peer.train(parse(job.config), recipe, referee)
     return referee.result()
 
 

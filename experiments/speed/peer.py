@@ -19,7 +19,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecNormalize
 from torch import Tensor, nn
 from vec_env import BatchVecEnv
 
-from rlx.config import world
+from rlx.config import build_env
 from rlx.config.settings import Settings
 from rlx.envs.gym_task import GymTask
 
@@ -40,7 +40,7 @@ class Features(BaseFeaturesExtractor):
 
 def _make_env(settings: Settings, copies: int) -> VecEnv:
     """Whichever steps faster: a Gymnasium task has no use for rlx's chain."""
-    if world.env_class(settings)[0] is GymTask:
+    if build_env.env_class(settings)[0] is GymTask:
         make = partial(gym.make, settings.env["id"], disable_env_checker=True)
         return DummyVecEnv([make] * copies)
     return BatchVecEnv(settings, copies)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from stopwatch import Stopwatch
 
-from rlx.training.evaluation import Act, Judge
+from rlx.training.evaluator import Act, Evaluator
 
 
 class Decided(Exception):
@@ -76,10 +76,10 @@ class _Hopeless(Exception):
 class Race(Referee):
     """Time to the first of two evaluations in a row at the goal. None if there is no such pair."""
 
-    def __init__(self, goal: Goal, judge: Judge) -> None:
+    def __init__(self, goal: Goal, evaluator: Evaluator) -> None:
         super().__init__()
         self.goal = goal
-        self.judge = judge
+        self.evaluator = evaluator
         self.curve: list[tuple[int, float, float | None]] = []
         self.figures = {"seconds": None, "steps": None}
         self.due = goal.every
@@ -118,6 +118,7 @@ class Race(Referee):
             return act(observations)
 
         try:
-            return float(self.judge.scores(counting, "validation", self.goal.episodes).mean())
+            played = self.evaluator.evaluate(counting, "validation", self.goal.episodes)
         except _Hopeless:
             return None
+        return float(played.scores.mean())

@@ -24,7 +24,9 @@ PLAIN_DQN = [
 ]
 BLOG_MLP = ["env=invaders", "env.observation=blog", "network=blog_mlp", "reward=blog", *PLAIN_DQN]
 BLOG_MLP += ["agent.batch_size=64", "precision=fp32"]
-PONG = ["env=atari", "env.id=Pong", "network=nature_cnn", "num_envs=1", *PLAIN_DQN]
+ATARI = ["env=atari", "env.id=Pong", "env.sticky_actions=0", "num_envs=1"]
+"""Both tools play the env that these build."""
+PONG = [*ATARI, "network=nature_cnn", *PLAIN_DQN]
 PONG += ["agent.batch_size=32", "agent.steps_per_update=4"]
 SB3_CLIPPING = "agent.optimizer.clip_norm=10"
 """Stable-Baselines3 cannot turn it off, so rlx turns it on."""
@@ -69,7 +71,7 @@ def all_rows() -> dict[str, Row]:
 
 def _same_work(overrides: list[str]) -> Recipe:
     """The peer's settings for the work that rlx does with these."""
-    config = compose(overrides)
+    config = compose(overrides).config
     agent, envs, network = config["agent"], config["num_envs"], config["network"]
     layers = (
         {"policy": "CnnPolicy"} if "convolutions" in network else {"net_arch": network["hidden"]}
@@ -184,7 +186,7 @@ def _paper() -> Row:
 
 
 def _replay() -> Row:
-    ours = {"kind": "replay", "overrides": ["env=atari", "env.id=Pong", "num_envs=1"]}
+    ours = {"kind": "replay", "overrides": ATARI}
     recipe = {"algorithm": "DQN", "policy": "CnnPolicy", "envs": 1, "buffer_size": 10_000}
     return Row(
         "replay on Atari",

@@ -121,6 +121,7 @@ def rlx_dqn(trial: Trial, game: Game) -> Entry:
         "n_step": chosen.n_step,
         "target.every": chosen.target_every,
         "epsilon.length": chosen.exploration,
+        "epsilon.delay": 0,  # Stable-Baselines3's schedule also starts at step 0
         "prioritised": trial.suggest_categorical("prioritised", [False, True]),
         "dueling": trial.suggest_categorical("dueling", [False, True]),
         "munchausen.alpha": trial.suggest_categorical("action_gap", [0, 0.35, 0.7]),

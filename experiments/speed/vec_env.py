@@ -5,20 +5,20 @@ from typing import Any
 import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 
-from rlx.config import world
+from rlx.common.seeding import episode_seeds, stream
+from rlx.config import build_env
 from rlx.config.settings import Settings
 from rlx.preprocess import Observer
-from rlx.common.seeding import episode_seeds, stream
 
 
 class BatchVecEnv(VecEnv):
     """Saves the peer DummyVecEnv's loop over games, its copies and the Monitor wrapper."""
 
     def __init__(self, settings: Settings, copies: int) -> None:
-        self.envs = world.make_envs(settings)
+        self.envs = build_env.make_envs(settings)
         self.envs.resize(copies)
-        chain = world.make_chain(settings, self.envs)
-        self.reward = world.make_reward(settings, self.envs)
+        chain = build_env.make_chain(settings, self.envs)
+        self.reward = build_env.make_reward(settings, self.envs)
         self.observer = Observer(chain, copies, stream(settings.seed, "preprocessing"))
         self.rows = np.arange(copies)
         self.rng = stream(settings.seed, "episodes")

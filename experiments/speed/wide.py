@@ -15,23 +15,25 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import chdir, suppress
+from contextlib import chdir, closing, suppress
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import psutil
+import torch
 from parts import COMMON, Rig, seconds_per_call
 from stopwatch import now
 
 import rlx
-from rlx.config import hardware, world
-from rlx.config.saved import load_config
+from rlx.config import build_env, hardware, saved
+from rlx.config.build import make_experiment
+from rlx.config.hydra_app import Command
+from rlx.config.job import Job
 from rlx.config.settings import parse
-from rlx.games.invaders import rules
 from rlx.envs.lazy_picture import drawn
+from rlx.games.invaders import rules
 from rlx.runs.folder import RunFolder
-from rlx.training.run import Run
 
 Line = tuple[str, float, str]
 """What was timed, its seconds, and a remark."""
@@ -87,6 +89,10 @@ def game_run(env: str) -> Path:
     return short_run(env, f"env={env}", "steps=64", *SHORT_EVALUATION)
 
 
+def saved_job(path: Path) -> Job:
+    return saved.load_job(RunFolder(path), Command([]), trust=False)
+
+
 def start_up() -> Iterator[Line]:
     yield command("`rlx --help`", "-m", "rlx", "--help")
     yield command("`import rlx`", "-c", "import rlx")
@@ -98,7 +104,7 @@ def start_up() -> Iterator[Line]:
     yield command("`load_policy` with imports", "-c", "import rlx; rlx.load_policy('first')")
     for path in (Path("first"), game_run("invaders"), game_run("neon")):
         policy = rlx.load_policy(path)
-        envs = world.make_envs(policy.settings)
+        envs = build_env.make_envs(parse(saved_job(path).config))
         envs.resize(1)
         envs.reset(row := np.arange(1), row)
         yield "`load_policy`", seconds_per_call(partial(rlx.load_policy, path), 0), envs.description
@@ -137,11 +143,12 @@ def sampling() -> Iterator[Line]:
     for capacity in (10_000, 1_000_000):
         for kind in ("uniform", "prioritised"):
             sizes = [f"replay.capacity={capacity}", "num_envs=256", "steps=2000000"]
+            sizes += [f"agent.batch_size={batch}"]
             parts = Rig(["env=invaders", *sizes, f"agent.prioritised={kind != 'uniform'}"])
             parts.play_at_random(capacity)
-            sample, size = partial(parts.replay.sample, batch), f"{capacity:,} steps"
+            sample, size = partial(parts.sampler.sample, parts.clock), f"{capacity:,} steps"
             yield f"{kind} batch of {batch}", seconds_per_call(sample, BRIEFLY), size
-        prioritise = partial(parts.replay.prioritise, sample().slots, rng.random(batch))
+        prioritise = partial(sample().prioritise, torch.from_numpy(rng.random(batch)))
         yield f"{batch} new priorities", seconds_per_call(prioritise, BRIEFLY), size
 
 
@@ -171,8 +178,7 @@ def collection() -> Iterator[Line]:
         for copies in (1, 16, 256):
             greedy = ["agent.epsilon.start=0", "agent.epsilon.end=0", "steps=1000000000"]
             parts = Rig([*f"env={env}".split(), f"num_envs={copies}", *greedy])
-            step = partial(parts.collector.step, parts.agent.explore, parts.clock)
-            seconds = seconds_per_call(step, BRIEFLY)
+            seconds = seconds_per_call(parts.play_round, BRIEFLY)
             yield f"a round of {copies}, env={env}", seconds, f"{copies / seconds:,.0f} steps/s"
 
     games, rows = rules.new_games(64), np.arange(64)
@@ -191,6 +197,7 @@ def checkpoints() -> Iterator[Line]:
     for capacity in (10_000, 1_000_000):
         path = Path(f"full-{capacity}")
         idle = ["num_envs=256", "agent.warmup=2000000", "agent.steps_per_update=4096"]
+        idle += ["agent.epsilon.delay=0"]
         sizes = [f"replay.capacity={capacity}", f"steps={capacity}", f"hydra.run.dir={path}"]
         argv = ["env=invaders", *COMMON, *idle, *sizes, *SHORT_EVALUATION]
         yield command(f"fill and save {capacity:,} steps", "-m", "rlx", *argv)
@@ -202,12 +209,12 @@ def checkpoints() -> Iterator[Line]:
 
 
 def _save_and_restore(path: Path, size: str) -> Iterator[Line]:
-    run = Run(parse(load_config(RunFolder(path), [], trust=False)), RunFolder(path))
-    for label, call in (("restoring alone", run.restore), ("saving alone", run.save)):
-        start = now()
-        call()
-        yield label, now() - start, size
-    run.close()
+    with closing(make_experiment(saved_job(path), RunFolder(path))) as experiment:
+        checkpointer = experiment.loop.checkpointer
+        for label, call in (("restoring", checkpointer.restore), ("saving", checkpointer.save)):
+            start = now()
+            call()
+            yield f"{label} alone", now() - start, size
 
 
 def evaluation() -> Iterator[Line]:
