@@ -157,9 +157,7 @@ def resume(
         for unit in {"steps", "episodes"}.intersection(job.given):
             limit, done = getattr(clock.budget, unit), getattr(clock, unit)
             if limit is not None and limit < done:
-                raise RlxError(
-                    f"{unit}={limit} is the whole budget, and {done} are done. Raise it."
-                )
+                raise RlxError(f"{unit}={limit} is the whole budget, and {done} are done.")
         with loop.signals:
             loop.checkpointer.rewind_files()
             folder.upgrade(experiment.job.stored, record)
@@ -171,9 +169,7 @@ def resume(
                 return Run(folder.path, result, experiment.best_policy())
             say(f"Resuming at step {clock.steps:,}.")
             if lost:
-                say(
-                    f"This env cannot be replayed exactly. Open episodes that start afresh: {lost}."
-                )
+                say(f"This env cannot be replayed. Open episodes that start afresh: {lost}.")
             return Run(folder.path, *experiment.run(callbacks, loggers))
 
 
@@ -194,13 +190,14 @@ def evaluate(
     job = saved.playing(folder, changes, trust=trust or isinstance(run, Run))
     config = parse(job.config)
 
-    from rlx.config.build import make_evaluator, make_policy
+    from rlx.config.build import find_unused, make_evaluator, make_policy
     from rlx.config.hardware import own_globals
     from rlx.report import scores, watch
 
     with own_globals(config.threads), closing(build_env.make_envs(config, env)) as envs:
         single = bool(envs.single_copy())
         policy = make_policy(config, envs, folder)
+        require_effect(job.given, [find_unused(config, envs, policy.chain, policy.agent)])
         say(f"Playing {envs.description}, with the policy of step {policy.env_steps:,}.")
         evaluator = make_evaluator(config, envs, policy.chain, single=single)
         summary, episodes = evaluator.test(policy, config.eval.episodes)

@@ -62,15 +62,10 @@ class Policy:
         if count != len(self._started):
             self._observer = Observer(self.chain, count, self._rng)
             self._started = np.zeros(count, np.bool_)
-        for take, mask in (
-            (self._observer.push, self._started),
-            (self._observer.start, ~self._started),
-        ):
-            if len(indices := np.flatnonzero(mask)):
-                take(
-                    indices,
-                    [as_observation(space, observations[int(i)], first=False) for i in indices],
-                )
+        raw = [as_observation(space, one, first=False) for one in observations]
+        for started, take in ((True, self._observer.push), (False, self._observer.start)):
+            if len(indices := np.flatnonzero(self._started == started)):
+                take(indices, [raw[index] for index in indices.tolist()])
         self._started[:] = True
         return self._observer.observations(np.arange(count))
 
@@ -84,14 +79,12 @@ def _unbatched(space: Space[Any], value: Any) -> list[Any] | None:
     if isinstance(space, Dict | Tuple):
         if isinstance(value, list) and isinstance(value[0], Mapping | tuple):
             return value
-        keys = space.keys() if isinstance(space, Dict) else range(len(space))
+        keys = list(space) if (is_dict := isinstance(space, Dict)) else range(len(space))
         parts: Any = [_unbatched(space[key], value[key]) for key in keys]  # type: ignore[index]
         if None in parts:
             return None
         rows = zip(*parts, strict=True)
-        return [
-            dict(zip(keys, row, strict=True)) if isinstance(space, Dict) else row for row in rows
-        ]
+        return [dict(zip(keys, row, strict=True)) for row in rows] if is_dict else list(rows)
     shape = np.shape(value)
     return list(value) if shape and shape[1:] == space.shape else None
 

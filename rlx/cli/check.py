@@ -33,7 +33,7 @@ def _check(job: Job, place: hydra_app.Placement) -> None:
         require_effect(job.given, [experiment.unused_settings])
         loop = experiment.loop
         agent, chain = loop.agent, loop.sampler.spec.chain
-        with closing(loop.collector.envs) as batch, batch.watched() as envs:
+        with loop.collector.envs.watched() as envs:
             print(f"Checking {envs.description}: actions {envs.action_space}.", flush=True)
             raw, game = _sample(envs, experiment.settings.seed)
             if isinstance(envs, LiveEnv):

@@ -44,7 +44,7 @@ def help_text() -> str:
     ]
     return "\n".join(
         [
-            "rlx: DQN, A2C and TD3 experiments on games. `python -m rlx` is the same command.\n",
+            "rlx: DQN, PPO, A2C and TD3 on games. `python -m rlx` is the same command.\n",
             "Commands (RUN is the folder that training prints):",
             *commands,
             "\nGroups, chosen as group=name. An env brings its own preprocess, network and reward:",

@@ -48,10 +48,8 @@ def _play(argv: list[str]) -> None:
 
 def _watch(argv: list[str]) -> None:
     given = parse_arguments("play", argv)
-    folder, changes = (
-        RunFolder(given["run"]),
-        python_call.command(given["overrides"], {}, given["config_dir"]),
-    )
+    folder = RunFolder(given["run"])
+    changes = python_call.command(given["overrides"], {}, given["config_dir"])
     settings = parse(saved.playing(folder, changes, trust=given["trust"]).config)
 
     from rlx.config import build, hardware  # late: mistakes above need not wait for torch

@@ -1,6 +1,6 @@
 """`rlx [overrides]`: start a run; with `-m`, a grid of them or a search."""
 
-import functools
+from functools import partial
 
 from rlx import api
 from rlx.cli.grid import check_grid
@@ -23,9 +23,7 @@ def main(argv: list[str]) -> None:
             check_grid(command)
             in_workers = chosen["hydra/launcher"] == "joblib"
     with relaying_signals(in_workers):
-        hydra_app.run(
-            command, functools.partial(_job, command), functools.partial(_search, command)
-        )
+        hydra_app.run(command, partial(_job, command), partial(_search, command))
 
 
 def _job(command: Command, job: Job, place: Placement) -> None:

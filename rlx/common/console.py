@@ -1,5 +1,6 @@
 """What rlx prints, and how it words numbers and names."""
 
+import functools
 import math
 import os
 import sys
@@ -12,6 +13,9 @@ def say(*lines: str, error: bool = False) -> None:
         print(*lines, sep="\n", file=stream, flush=True)
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+warn = functools.partial(say, error=True)
 
 
 def format_bytes(count: float) -> str:

@@ -83,7 +83,7 @@ def make_experiment(job: Job, folder: RunFolder, python_env: PythonEnv | None = 
     every, values = settings.checkpoint.every_seconds, dict(leaves(job.stored))
     loop = Loop(*parts, Checkpointer(folder, every, values, *parts, clock), clock, signals)
     best_policy = functools.partial(make_policy, settings, envs, folder)
-    unused = _unused_settings(settings, envs, chain, agent)
+    unused = find_unused(settings, envs, chain, agent)
     return Experiment(job, settings, folder, loop, best_policy, unused)
 
 
@@ -157,9 +157,7 @@ def _make_actor_parts(settings: Settings) -> actor.Parts:
     )
 
 
-def _unused_settings(
-    settings: Settings, envs: EnvBatch, chain: Chain, agent: Agent
-) -> dict[str, str]:
+def find_unused(settings: Settings, envs: EnvBatch, chain: Chain, agent: Agent) -> dict[str, str]:
     encoder = next((part for part in agent.modules() if isinstance(part, Encoder)), None)
     owners: dict[str, Any] = {"env": envs, "preprocess": chain, "network": encoder, "agent": agent}
     unused = settings.unused_settings() | agent.options.unused_settings()

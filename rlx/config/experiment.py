@@ -12,7 +12,7 @@ from lightning.pytorch.loggers import Logger
 from tqdm import tqdm
 
 from rlx.agents.policy import Policy
-from rlx.common.console import say
+from rlx.common.console import say, warn
 from rlx.common.tree import within
 from rlx.config.job import Job
 from rlx.config.settings import Settings
@@ -79,11 +79,8 @@ class Experiment:
         with ExitStack() as stack, suppress(Stopped):
             if (wandb := self.settings.wandb).mode != "disabled":
                 # Offline, these are written to disk, so a secret among them stays a reference.
-                options = (
-                    asdict(wandb)
-                    if wandb.mode == "online"
-                    else stored["wandb"] | {"mode": "offline"}
-                )
+                names = asdict(wandb) if wandb.mode == "online" else stored["wandb"]
+                options = names | {"mode": wandb.mode}
                 loggers = [*loggers, stack.enter_context(WandbLogger(self.folder, stored, options))]
             try:
                 loop.run(callbacks, loggers)
@@ -92,17 +89,10 @@ class Experiment:
             except Pruned:
                 raise
             except Exception:
-                say(
-                    f"The last good checkpoint is kept. Once the cause is mended: {hint}",
-                    error=True,
-                )
+                warn(f"The last good checkpoint is kept. Once the cause is mended: {hint}")
                 raise
         if outcome is None:
-            say(
-                f"Stopped, and saved at step {loop.clock.steps:,}.",
-                f"To continue: {hint}",
-                error=True,
-            )
+            warn(f"Stopped, and saved at step {loop.clock.steps:,}.", f"To continue: {hint}")
         else:
             seconds = tqdm.format_interval(loop.clock.seconds)
             say(f"Trained for {loop.clock.steps:,} steps in {seconds}.")
@@ -124,7 +114,7 @@ class Experiment:
         say(f"Run folder: {self.folder.path}")
         name, steps = agent.options.first_update()
         if settings.steps and settings.steps <= steps:
-            say(f"Warning: with agent.{name}={steps}, the run ends before it learns.", error=True)
+            warn(f"Warning: with agent.{name}={steps}, the run ends before it learns.")
 
     def _conclude(self) -> tuple[dict[str, Any], Policy]:
         """Score the best policy on episodes that neither training nor the choice of it saw."""

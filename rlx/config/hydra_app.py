@@ -87,10 +87,8 @@ def choices(command: Command) -> dict[str, str | None]:
     """Each group's option, which a YAML file may have chosen. A swept group has its default."""
     groups = {*built_in_groups(), "hydra/launcher", "hydra.searchpath"}
     single = [o for o in command.parsed if not o.is_sweep_override()]
-    config, _ = _compose(
-        command.having([str(o.input_line) for o in single if o.key_or_group in groups])
-    )
-    return dict(config.hydra.runtime.choices)
+    lines = [str(o.input_line) for o in single if o.key_or_group in groups]
+    return dict(_compose(command.having(lines))[0].hydra.runtime.choices)
 
 
 def _compose(command: Command) -> tuple[DictConfig, dict[str, Any]]:
@@ -154,10 +152,8 @@ def run(
     try:
         with _reading(command) as reading:
             tasks = _Tasks(each_job, search, reading.settings)
-            main = hydra.main(
-                "pkg://rlx_conf", command.config_name, execution_whitelist=ALLOWED_TARGETS
-            )
-            main(tasks)()
+            root = "pkg://rlx_conf", command.config_name
+            hydra.main(*root, execution_whitelist=ALLOWED_TARGETS)(tasks)()
     finally:
         sys.argv = saved
     if tasks.mistake:
@@ -171,8 +167,8 @@ def _reading(command: Command) -> Iterator[sources.Reading]:
         with sources.reading(command.config_dir) as reading:
             yield reading
     except (HydraException, OmegaConfBaseException) as error:
-        raise complaints.translate(
-            error,
-            command.overrides,
-            lambda lines: compose(command.having(lines), allow_tuned=True).template,
-        ) from error
+
+        def plain(lines: list[str]) -> dict[str, Any]:
+            return compose(command.having(lines), allow_tuned=True).template
+
+        raise complaints.translate(error, command.overrides, plain) from error

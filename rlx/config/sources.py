@@ -84,9 +84,8 @@ class UserFolder(ConfigSource):
 
     def load_config(self, config_path: str) -> ConfigResult:
         file, group = self._file(config_path), config_path.rpartition("/")[0]
-        content, package = (
-            _read(file) if file.is_file() else (self._inline_hparams(config_path) or {}, None)
-        )
+        inline = None if file.is_file() else self._inline_hparams(config_path)
+        content, package = (inline, None) if inline else _read(file)
         self._require_no_cycle(config_path, ())
         _require_package(file, group, content, package)
         if not group:
@@ -117,16 +116,10 @@ class UserFolder(ConfigSource):
 
     def _require_known_agents(self, file: Path, group: str, hparams: Any) -> None:
         """Any other section would silently do nothing."""
-        texts = [
-            path.read_bytes()
-            for root in (FOLDER, self.path)
-            for path in Path(root).glob("agent/*.yaml")
-        ]
-        agents = [name.decode() for name in re.findall(rb"/hparams/(\w+)@", b"".join(texts))]
+        files = [*FOLDER.glob("agent/*.yaml"), *Path(self.path).glob("agent/*.yaml")]
+        agents = re.findall(r"/hparams/(\w+)@", str([_read(path)[0] for path in files]))
         if group not in ("env", ""):
-            raise RlxError(
-                f"{file} has `hparams:`, which is for an env's file. Write `agent:` here."
-            )
+            raise RlxError(f"{file} has `hparams:`, which is for envs. Write `agent:` here.")
         for name, section in hparams.items() if isinstance(hparams, dict) else [(hparams, None)]:
             if name not in agents or not isinstance(section, dict):
                 raise RlxError(

@@ -24,9 +24,9 @@ class FromPython(gym.Env[Any, Any]):
 
     TARGET = f"{__name__}.FromPython"
 
-    def __init__(self, name: str, digest: str) -> None:
+    def __init__(self, id: str, digest: str) -> None:
         raise RlxError(
-            f"This run's env, {name}, came from Python. Pass it again, as in "
+            f"This run's env, {id}, came from Python. Pass it again, as in "
             "rlx.resume(RUN, env=...) or rlx.evaluate(RUN, env=...)."
         )
 
@@ -48,7 +48,7 @@ def describe_env(source: PythonEnv) -> dict[str, Any]:
         names = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount] if code else ()
         facts += _plain({key: getattr(env, key, None) for key in names}, skip="render_mode")
     digest = hashlib.sha256(repr(facts).encode()).hexdigest()[:8]
-    return {"_target_": FromPython.TARGET, "name": name, "digest": f"#{digest}"}
+    return {"_target_": FromPython.TARGET, "id": name, "digest": f"#{digest}"}
 
 
 def _plain(values: dict[str, Any], skip: str) -> list[tuple[str, Any]]:

@@ -19,7 +19,7 @@ from omegaconf import OmegaConf
 from rlx import __version__
 from rlx.common.atomic import write_text
 from rlx.errors import RlxError
-from rlx.runs.migrate import FORMAT, migrate
+from rlx.runs.migrate import FORMAT, Kind, migrate
 from rlx.runs.table import Row, Table, read_rows
 from rlx.runs.yaml_file import read_yaml
 
@@ -95,7 +95,7 @@ class RunFolder:
         record = {"format": FORMAT, "id": secrets.token_hex(8), **origin}
         try:
             write_json(self.record, record | {"versions": versions | machine})
-            self.write_config(config)
+            write_text(self.config, OmegaConf.to_yaml(config))
             self.checkpoints.mkdir()
             yield
         except BaseException:
@@ -106,27 +106,25 @@ class RunFolder:
     def read_record(self) -> dict[str, Any]:
         """The run's identity, how it was started and the versions that it ran on."""
         if not self.record.is_file():
-            state = (
-                "is not a run folder: it has no run.json" if self.path.exists() else "is missing"
-            )
-            raise RlxError(f"{self.path} {state}. Give the folder that training printed.")
+            state = "not a run folder: it has no run.json" if self.path.exists() else "missing"
+            raise RlxError(f"{self.path} is {state}. Give the folder that training printed.")
         try:
             record = json.loads(self.record.read_bytes())
             return migrate("record", record, record["format"], self.record)
         except (ValueError, KeyError, TypeError) as error:
             raise RlxError(f"{self.record} is damaged. Restore it from a copy.") from error
 
-    def _stored_format(self) -> int:
-        return self.read_record()["format"]
+    def _migrated(self, kind: Kind, content: Any, path: Path) -> Any:
+        return migrate(kind, content, self.read_record()["format"], path)
 
     def read_config(self) -> dict[str, Any]:
         """As plain data: no `${...}` is resolved."""
-        version = self._stored_format()
-        return migrate("config", read_yaml(self.config), version, self.config)
+        self.read_record()
+        return self._migrated("config", read_yaml(self.config), self.config)
 
     def read_table(self, name: str) -> list[Row]:
         path = self.table(name).path
-        return migrate("table", read_rows(path), self._stored_format(), path)
+        return self._migrated("table", read_rows(path), path)
 
     def read_result(self) -> dict[str, Any] | None:
         """Of the last budget that the run finished, if it has finished one."""
@@ -136,7 +134,7 @@ class RunFolder:
             result = {**json.loads(self.result.read_bytes())}
         except (ValueError, TypeError) as error:
             raise RlxError(f"{self.result} is damaged. Restore it, or delete it.") from error
-        return migrate("result", result, self._stored_format(), self.result)
+        return self._migrated("result", result, self.result)
 
     def save_evaluation(self, summary: dict[str, Any]) -> Path:
         """In a new folder: under the run's own, unless that is read-only."""
@@ -154,12 +152,9 @@ class RunFolder:
         Call it once the tables have been written. The record says what format the folder has.
         """
         if (result := self.read_result()) is not None:
-            write_json(self.result, result)
-        self.write_config(config)
-        write_json(self.record, self.read_record() | changes | {"format": FORMAT})
-
-    def write_config(self, config: dict[str, Any]) -> None:
+            write_json(self.result, result, allow_nan=True)
         write_text(self.config, OmegaConf.to_yaml(config))
+        write_json(self.record, self.read_record() | changes | {"format": FORMAT})
 
 
 def write_json(path: Path, content: dict[str, Any], *, allow_nan: bool = False) -> None:

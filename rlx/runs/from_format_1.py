@@ -10,6 +10,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from rlx.common import tree
 from rlx.errors import RlxError
 from rlx.runs.yaml_file import read_yaml
@@ -40,6 +42,7 @@ def config(old: dict[str, Any], _: Path) -> dict[str, Any]:
     """Harmless on a config that is already new, as a resume that was killed may have left it."""
     new = copy.deepcopy(old)
     new.setdefault("accelerate", True)
+    built_in = str(tree.values(new).get("agent._target_")).startswith("rlx.")
     for key, node in list(tree.nodes(new)):
         section, _dot, name = key.rpartition(".")
         if key in RENAMED:
@@ -47,7 +50,7 @@ def config(old: dict[str, Any], _: Path) -> dict[str, Any]:
             parent[RENAMED[key].rpartition(".")[2]] = parent.pop(name)
         elif not isinstance(node, dict):
             continue
-        elif key in ("agent.epsilon", "agent.noise") and _is_built_in(new["agent"]):
+        elif key in ("agent.epsilon", "agent.noise") and built_in:
             node.setdefault("delay", 0)
         elif node.get("_target_") == "rlx.preprocess.Auto":
             node.setdefault("use_bounds", False)
@@ -56,22 +59,14 @@ def config(old: dict[str, Any], _: Path) -> dict[str, Any]:
     return new
 
 
-def _is_built_in(node: dict[str, Any]) -> bool:
-    return str(node.get("_target_")).startswith("rlx.")
-
-
 def record(old: dict[str, Any], path: Path) -> dict[str, Any]:
     env = read_yaml(path.with_name("config.yaml")).get("env")
     return {
         "code": None,
         "secrets": {},
         "views": VIEWS.get(str(env.get("_target_")), []) if isinstance(env, dict) else [],
-        "fixed_schedule": any(_sets(line, "schedule") for line in old.get("overrides", ())),
+        "fixed_schedule": any(line.startswith("schedule") for line in old.get("overrides", ())),
     } | old
-
-
-def _sets(line: str, section: str) -> bool:
-    return tree.within(tree.key_of(line), [section])
 
 
 def result(old: dict[str, Any], path: Path) -> dict[str, Any]:
@@ -113,8 +108,8 @@ def checkpoint(old: dict[str, Any], path: Path) -> dict[str, Any]:
     trained_with = dict(tree.leaves(config(read_yaml(folder / "config.yaml"), path)))
     # The env's settings were not kept, but the command line shows those that it gave.
     for line in json.loads((folder / "run.json").read_bytes()).get("overrides", ()):
-        if given := re.fullmatch(r"\+*(env\.[\w.]+)=([A-Za-z][\w/-]*|\d{1,9})", line):
-            trained_with[given[1]] = _plain(given[2])
+        if given := re.fullmatch(r"\+*(env\.[\w.]+)=([A-Za-z][\w/-]{3,}|[1-9]\d*)", line):
+            trained_with[given[1]] = yaml.safe_load(given[2])
     for key, text in old.pop("recipe").items():
         trained_with[RENAMED.get(key, key)] = ast.literal_eval(text)
     totals, updates = old["agent"]["metrics"]
@@ -126,11 +121,6 @@ def checkpoint(old: dict[str, Any], path: Path) -> dict[str, Any]:
     rows = old["logger"]["rows"]
     rows |= {"training": rows.pop("train"), "evaluations": rows.pop("eval")}
     return old | {"trained_with": trained_with, "best": None, "env_state": {}, "python_rng": None}
-
-
-def _plain(text: str) -> Any:
-    words = {"true": True, "false": False, "null": None}
-    return int(text) if text.isdigit() else words.get(text.lower(), text)
 
 
 def search(old: dict[str, Any], path: Path) -> dict[str, Any]:
@@ -188,13 +178,12 @@ def _seeds_and_pruning(old: dict[str, Any], journal: Path) -> tuple[int, bool]:
         for entry in map(json.loads, entries)
         if "param_name" in entry
     }
+    searched = sorted(map(repr, drawn.items()))
     incidental = ("device", "threads", "checkpoint", "wandb")
     settings = {key: value for key, value in old["config"].items() if key not in incidental}
     settings["eval"] = settings["eval"] | {"video_seconds": None}
     for seeds, prune in itertools.product(range(1, 101), (True, False)):
-        content = json.dumps(
-            [settings, sorted(map(repr, drawn.items())), seeds, prune], sort_keys=True
-        )
+        content = json.dumps([settings, searched, seeds, prune], sort_keys=True)
         if hashlib.sha256(content.encode()).hexdigest()[:8] == old["fingerprint"]:
             return seeds, prune
     return 1, True  # no trial has begun, so there is nothing to keep apart
@@ -208,6 +197,7 @@ def best_config(old: dict[str, Any], path: Path) -> dict[str, Any]:
         if isinstance(entry, dict)
         for group, name in entry.items()
     }
+    old.pop("tuned", None)  # the search's own config has what it set
     variants = old.pop("search")["variants"].values()
     variant = next((v for v in variants if chosen.items() <= v["choices"].items()), None)
     if variant is None:

@@ -36,7 +36,7 @@ def read_search(path: Path) -> dict[str, Any]:
         record = json.loads(path.read_bytes())
         return migrate("search", record, record["format"], path)
     except (ValueError, KeyError, TypeError) as error:
-        raise RlxError(f"{path} is damaged. Restore it from a copy.") from error
+        raise RlxError(f"{path} is damaged. Restore it, or move its folder away.") from error
 
 
 def migrate_best_config(config: dict[str, Any], path: Path) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from rlx.common.atomic import write_text
-from rlx.common.console import say
+from rlx.common.console import warn
 from rlx.errors import RlxError
 
 type Row = dict[str, float]
@@ -57,7 +57,7 @@ class Table:
         """Hold just `rows`. A CSV that has more in it than the `earlier` rows is set aside."""
         if self.copy.exists() and not self._is_copy_of(earlier):
             kept = self.copy.rename(self.copy.with_suffix(f".{time.time_ns()}.bak"))
-            say(f"{self.copy} was edited, so it is written anew. Yours is now {kept}.", error=True)
+            warn(f"{self.copy} was edited, so it is written anew. Yours is now {kept}.")
         self.columns = list(dict.fromkeys([*self.columns, *(name for row in rows for name in row)]))
         self.rows = len(rows)
         self.path.parent.mkdir(exist_ok=True)

@@ -11,7 +11,7 @@ from time import perf_counter, sleep
 
 import numpy as np
 
-from rlx.common.console import say
+from rlx.common.console import warn
 from rlx.errors import RlxError, Stopped
 from rlx.screen import spec
 from rlx.screen.capture import Capture
@@ -118,7 +118,7 @@ class Session:
         self._idle(SETTLE)
         self._locate()  # a window that is closing loses the focus first
         if not self._desktop.has_focus(self._window):
-            say(f"Paused: click on '{self._title}' to go on.", error=True)
+            warn(f"Paused: click on '{self._title}' to go on.")
         while not self._desktop.has_focus(self._window):
             self._locate()
             self._idle(SETTLE)
@@ -182,7 +182,7 @@ class Session:
         self._title = self._desktop.titles().get(self._window, self._title)
         for left in range(safety.countdown, 0, -1):
             stop_key = safety.stop_key.upper()
-            say(f"Taking over '{self._title}' in {left}. {stop_key} stops.", error=True)
+            warn(f"Taking over '{self._title}' in {left}. {stop_key} stops.")
             self._idle(1)
         self._desktop.activate(self._window)
         self.keep_focus()

@@ -1,10 +1,10 @@
 """Runs a search from its command line to its report, through whichever launcher Hydra was given."""
 
-import functools
 import shlex
-import statistics
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from statistics import fmean
 
 import filelock
 from optuna.trial import TrialState
@@ -27,20 +27,18 @@ def search(plan: Plan, given: list[str], launcher: Launcher) -> None:
     """`given` are the settings on the command line, each of which must matter to some trial."""
     path, plan = record.find(plan, launcher.sweep_dir)
     parallel, in_workers = launcher.name != "basic", launcher.name == "joblib"
-    cost = preflight(plan, [] if path.exists() else given, parallel=parallel)
+    cost = preflight(plan, [] if (path / record.NAME).exists() else given, parallel=parallel)
     record.store(path, plan)
     shared = SharedStudy(path, plan)
 
     def launch(jobs: list[Callable[[], None]]) -> None:
         with relaying_signals(in_workers):
-            launcher(
-                path, [functools.partial(in_worker, job) for job in jobs] if in_workers else jobs
-            )
+            launcher(path, [partial(in_worker, job) for job in jobs] if in_workers else jobs)
 
     remaining, since = shared.remaining(), len(shared.study.trials)
     _announce(shared, remaining, cost, parallel)
     while remaining:  # again if another process died meanwhile
-        launch([functools.partial(worker.run_trial, path, plan, since)] * remaining)
+        launch([partial(worker.run_trial, path, plan, since)] * remaining)
         if failures := shared.hopeless(since):
             shared.annul(failures)
             raise RlxError(
@@ -91,13 +89,11 @@ def _conclude(shared: SharedStudy, launch: Launch) -> None:
     seeds = range(first, first + plan.settings.confirm_seeds)
     folders = {seed: worker.winner_folder(shared, best.number, seed) for seed in seeds}
     if missing := [seed for seed, folder in folders.items() if not folder.result.exists()]:
-        launch([functools.partial(worker.confirm, path, plan, best.number, s) for s in missing])
+        launch([partial(worker.confirm, path, plan, best.number, s) for s in missing])
     results = [result for folder in folders.values() if (result := folder.read_result())]
     fresh = [result["score_mean"] for result in results]
     if fresh:
-        mean, low, high = (
-            score_text(x, *fresh) for x in (statistics.fmean(fresh), min(fresh), max(fresh))
-        )
+        mean, low, high = (score_text(f(fresh), min(fresh), max(fresh)) for f in (fmean, min, max))
         say(
             f"On {len(fresh)} of {len(seeds)} fresh seeds it scores {mean} ({low} to {high}). "
             "Quote this: a search flatters its winner."
@@ -106,8 +102,8 @@ def _conclude(shared: SharedStudy, launch: Launch) -> None:
     results = results or [result for folder in own if (result := folder.read_result())]
     summary = {"trial": best.number, "params": best.params, "search_score": best.value}
     if results:
-        chance = summary["random_score"] = statistics.fmean(r["random_score"] for r in results)
-        if statistics.fmean(result["score_mean"] for result in results) <= chance:
+        chance = summary["random_score"] = fmean(r["random_score"] for r in results)
+        if fmean(result["score_mean"] for result in results) <= chance:
             say(
                 f"The winner is no better than random play, which scores {score_text(chance)}. "
                 "Do not use its settings: search again with more steps or other ranges."

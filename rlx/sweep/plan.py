@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -65,11 +65,8 @@ class Plan:
 
     def job(self, params: Mapping[str, Any], *more: str) -> Job:
         """A trial's config. No YAML is read, so it cannot change during the search."""
-        lines = [
-            f"{line.partition('=')[0]}={params[name]}"
-            for name, line in self.ranges.items()
-            if name in params
-        ]
+        keys = {name: line.partition("=")[0] for name, line in self.ranges.items()}
+        lines = [f"{keys[name]}={params[name]}" for name in keys if name in params]
         groups = [line for line in lines if tree.key_of(line) in built_in_groups()]
         rest = [line for line in lines if line not in groups]
         return self.variants[" ".join(groups)].changed([*rest, *more])
@@ -101,7 +98,7 @@ def make_plan(command: Command) -> Plan:
     _require_searchable([*lines, *swept])
 
     variants = {" ".join(c): compose(*c) for c in _combinations([*lines, *swept])}
-    lines = [line for line in lines if not _is_unused(tree.key_of(line), variants)] + swept
+    lines = _ever_used(lines, variants) + swept
     if not lines:
         raise RlxError("There is nothing to search. Give a range, as in 'agent.n_step=range(1,6)'.")
     code = describe_code(job.config for job in variants.values())
@@ -129,41 +126,36 @@ def _combinations(lines: list[str]) -> list[tuple[str, ...]]:
         for line in lines
         if (group := tree.key_of(line)) in built_in_groups()
     ]
-    if (count := math.prod(map(len, choices))) > MOST_VARIANTS:
-        raise RlxError(
-            f"The searched groups combine in {count:,} ways; the limit is {MOST_VARIANTS}."
-        )
+    if math.prod(map(len, choices)) > MOST_VARIANTS:
+        raise RlxError(f"The searched groups combine in over {MOST_VARIANTS} ways, the limit.")
     return list(itertools.product(*choices))
 
 
-def _is_unused(key: str, variants: dict[str, Job]) -> bool:
+def _ever_used(lines: list[str], variants: dict[str, Job]) -> list[str]:
     """A default range is left out where it would have no effect, as the replay's with A2C."""
     from rlx.config.build import agent_options  # late: mistakes above need not wait for torch
 
-    return all(
-        key in agent_options(parse(job.config))[1].unused_settings() for job in variants.values()
-    )
+    unused = [agent_options(parse(job.config))[1].unused_settings() for job in variants.values()]
+    return [line for line in lines if not all(tree.key_of(line) in keys for keys in unused)]
 
 
 def _identity(command: Command, jobs: list[Job], code: dict[str, str | None] | None) -> str:
-    chosen: dict[str, Any] = {}
+    chosen = {key: tree.as_text(value) for key, value in given_values(command.overrides).items()}
     for job in jobs:
-        chosen |= {
-            f"{key} from the environment": x
-            for key, x in job.environment_digests.items()
-            if matters(key)
-        }
-        for name, content in job.user_files.items():
-            chosen |= {f"{key} in {name}": x for key, x in tree.leaves(content) if matters(key)}
-    for o in command.parsed:
-        if matters(o.key_or_group):
-            line = str(o.input_line)
-            chosen[o.key_or_group] = (
-                ranges.distribution(line) if o.is_sweep_override() else o.value()
-            )
-    texts = {key: tree.as_text(value) for key, value in chosen.items()}
-    content = json.dumps([texts, code and code["digest"]], sort_keys=True)
+        for name, content in {"environment": job.environment_digests, **job.user_files}.items():
+            values = [list(item) for item in tree.leaves(content) if matters(item[0])]
+            chosen[f"from {name}"] = tree.as_text(values)  # in order: a chain's steps have one
+    content = json.dumps([chosen, code and code["digest"]], sort_keys=True)
     return hashlib.sha256(content.encode()).hexdigest()[:8]
+
+
+def given_values(lines: Iterable[str]) -> dict[str, Any]:
+    """The value or the range of each override that matters, however it was spelt."""
+    parsed = {line: o for line in lines if matters((o := overrides.parse(line)).key_or_group)}
+    return {
+        o.key_or_group: ranges.distribution(line) if o.is_sweep_override() else o.value()
+        for line, o in parsed.items()
+    }
 
 
 def matters(key: str) -> bool:

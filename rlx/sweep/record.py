@@ -12,14 +12,14 @@ from omegaconf import OmegaConf
 from rlx import __version__
 from rlx.common import tree
 from rlx.common.atomic import write_text
-from rlx.config import overrides, ranges, tuned
+from rlx.config import tuned
 from rlx.config.job import Job
 from rlx.config.trust import risks
 from rlx.errors import RlxError
 from rlx.runs.folder import write_json
 from rlx.runs.migrate import FORMAT, read_search
 from rlx.runs.roles import Role, keys_with
-from rlx.sweep.plan import Plan, matters
+from rlx.sweep.plan import Plan, given_values, matters
 
 NAME = "search.json"
 PLACEHOLDER = "<search>"
@@ -72,34 +72,17 @@ def store(path: Path, plan: Plan) -> None:
 
 def _is_same_search(record: dict[str, Any], plan: Plan) -> bool:
     """One that was stored without an identity has its `resolved` config to be known by."""
-    if record["identity"] == plan.identity:
-        return True
-    if "resolved" not in record or (
-        record["code"] and _digest(record["code"]) != _digest(plan.code)
-    ):
-        return False
+    if record["identity"] == plan.identity or "resolved" not in record:
+        return record["identity"] == plan.identity
     then, now = tree.values(record["resolved"]), tree.values(plan.base.config)
     own = {key for content in plan.base.user_files.values() for key in tree.values(content)}
     return (
         (record["seeds"], record["prune"]) == (plan.settings.seeds, plan.settings.prune)
-        and _values(record["fixed"]) == _values(plan.fixed)
-        and _ranges(record["ranges"]) == _ranges(plan.ranges)
+        and (not record["code"] or record["code"]["digest"] == (plan.code or {}).get("digest"))
+        and given_values([*record["fixed"], *record["ranges"].values()])
+        == given_values([*plan.fixed, *plan.ranges.values()])
         and all(then[key] == now[key] for key in own & then.keys() & now.keys() if matters(key))
     )
-
-
-def _digest(code: dict[str, Any] | None) -> str | None:
-    return code and code["digest"]  # type: ignore[return-value]
-
-
-def _values(lines: list[str]) -> dict[str, Any]:
-    return {
-        o.key_or_group: o.value() for o in map(overrides.parse, lines) if matters(o.key_or_group)
-    }
-
-
-def _ranges(lines: dict[str, str]) -> dict[str, Any]:
-    return {tree.key_of(line): ranges.distribution(line) for line in lines.values()}
 
 
 def _frozen(record: dict[str, Any], plan: Plan, file: Path) -> Plan:

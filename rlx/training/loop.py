@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from lightning.pytorch import Callback, Trainer
-from lightning.pytorch.callbacks import Checkpoint, ProgressBar
+from lightning.pytorch.callbacks import Checkpoint, LambdaCallback, ProgressBar
 from lightning.pytorch.loggers import Logger as LightningLogger
 from lightning.pytorch.plugins.environments import LightningEnvironment
 
@@ -83,13 +83,15 @@ class Loop:
         """Train until the budget is spent, a callback says stop or a signal arrives. Then save."""
         # Its tips and warnings concern supervised training.
         logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
+        # Over Lightning's own handler, which exits 0 without a checkpoint.
+        on_signals = LambdaCallback(on_train_start=self.signals.install)
         with warnings.catch_warnings(), self.clock.running():
             warnings.filterwarnings("ignore", module="lightning")
             Trainer(
                 accelerator=self.agent.device.type,
                 devices=1,
                 max_epochs=-1,
-                callbacks=[self.signals, self.logger, Progress(self.logger), *callbacks],
+                callbacks=[on_signals, self.logger, Progress(self.logger), *callbacks],
                 logger=list(loggers) or False,
                 enable_checkpointing=any(isinstance(c, Checkpoint) for c in callbacks),
                 enable_progress_bar=any(isinstance(c, ProgressBar) for c in callbacks),

@@ -11,7 +11,6 @@ from types import FrameType
 from typing import Any, Self
 
 import psutil
-from lightning.pytorch import Callback
 
 from rlx.errors import Stopped
 
@@ -23,7 +22,7 @@ STOPPING = (
 )
 
 
-class StopSignals(Callback):
+class StopSignals:
     def __init__(self) -> None:
         self.received: int | None = None
         self._received_at = 0.0
@@ -43,12 +42,10 @@ class StopSignals(Callback):
 
     def exit_if_received(self) -> None:
         """As the signal would have, had it not waited for the run to save."""
+        if self.received == signal.SIGINT:
+            raise KeyboardInterrupt
         if self.received is not None:
-            raise (
-                KeyboardInterrupt
-                if self.received == signal.SIGINT
-                else SystemExit(128 + self.received)
-            )
+            sys.exit(128 + self.received)
 
     def _handle(self, number: int, frame: FrameType | None) -> None:
         if self.received is None:
@@ -58,7 +55,7 @@ class StopSignals(Callback):
         elif time.monotonic() - self._received_at > PATIENCE:
             raise SystemExit(128 + number)
 
-    def _install(self) -> dict[int, Any]:
+    def install(self, *_: Any) -> dict[int, Any]:
         if threading.current_thread() is not threading.main_thread():
             return {}  # which alone gets signals
         numbers = [signal.SIGINT, signal.SIGTERM]
@@ -67,11 +64,8 @@ class StopSignals(Callback):
             numbers.append(signal.SIGHUP)
         return {number: signal.signal(number, self._handle) for number in numbers}
 
-    def on_train_start(self, *_: Any) -> None:
-        self._install()  # over Lightning's handler, which exits 0 without a checkpoint
-
     def __enter__(self) -> Self:
-        self._previous = self._install()
+        self._previous = self.install()
         if _received:  # while this worker was getting the run ready
             self._handle(_received[0], None)
         return self

@@ -9,7 +9,7 @@ import numpy as np
 
 from rlx.agents.agent import Agent
 from rlx.common.clock import Cadence
-from rlx.common.console import say
+from rlx.common.console import warn
 from rlx.envs.batch import EnvBatch
 from rlx.errors import Diverged, RlxError, Stopped
 from rlx.runs import checkpoint
@@ -74,10 +74,10 @@ class Validator:
             if saved is None and path.exists():
                 raise RlxError(f"{error} Or delete it, to go on without the best policy.") from None
             outcome = "The copy in last.pt takes its place" if saved else "A new one will be chosen"
-            say(f"{path} is missing or damaged. {outcome}.", error=True)
+            warn(f"{path} is missing or damaged. {outcome}.")
         if on_disk and on_disk["env_steps"] > self.clock.steps:
             kept = path.rename(path.with_suffix(f".{time.time_ns()}.bak"))
-            say(f"{path.name} came from steps after the checkpoint. It is now {kept}.", error=True)
+            warn(f"{path.name} came from steps after the checkpoint. It is now {kept}.")
             on_disk = None
         self.best = saved or on_disk or self.best
         if saved and on_disk is None:

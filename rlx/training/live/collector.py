@@ -139,6 +139,7 @@ class LiveCollector(Collector):
             self._link.to_actor.put(None)
             self._process.join(EXIT_SECONDS)
             self._process.kill()
+        super().close()
 
 
 class LiveEvaluator(Evaluator):
