@@ -1,6 +1,7 @@
 """Helpers for tests that go through the command line."""
 
 import csv
+import importlib.util
 import io
 import json
 import os
@@ -21,6 +22,7 @@ TINY_NEON = ("env=neon", "steps=200", "agent.steps_per_update=4", *SMALL)
 TINY_CARTPOLE = ("env=gym", "env.id=CartPole-v1", "steps=400", *SMALL)
 TINY_INVADERS = ("env=invaders", "steps=2400", "num_envs=2", "agent.steps_per_update=24", *SMALL)
 TINY_A2C = ("agent=a2c", "steps=400", "agent.batch_size=20", *QUICK)
+TINY_PPO = ("agent=ppo", "steps=400", "agent.batch_size=40", *QUICK)
 TINY_ANALOG = ("env=neon_analog", "steps=200", "agent.steps_per_update=4", *SMALL)
 PENDULUM = ("env=gym", "env.id=Pendulum-v1", "+env.kwargs.max_episode_steps=20")
 
@@ -119,6 +121,25 @@ def wandb_summary(records):
 def unavailable(reason):
     """CI has everything, so nothing may skip there."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def require_modules_for(*settings):
+    """Atari's and Box2D's packages have no build for the newest Python at first."""
+    for setting, module in (("env=atari", "ale_py"), ("env.id=LunarLander-v3", "Box2D")):
+        if setting in settings and importlib.util.find_spec(module) is None:
+            unavailable(f"{module} is not installed")
+
+
+def slow(*values, **options):
+    """A case of a parametrised test that only `pytest -m slow` runs."""
+    return pytest.param(*values, marks=pytest.mark.slow, **options)
+
+
+def slow_but(quick, cases):
+    """The cases, of which only the `quick` ones run by default."""
+    assert all(case in cases for case in quick)
+    rows = [(case in quick, case if isinstance(case, tuple) else (case,)) for case in cases]
+    return [pytest.param(*row) if is_quick else slow(*row) for is_quick, row in rows]
 
 
 def require_program(name):

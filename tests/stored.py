@@ -81,7 +81,7 @@ def assert_replay_and_weights_kept(name):
 
 def _ring(state):
     ring = state["replay"]["ring"].items()
-    return {key: value["numpy array"] if isinstance(value, dict) else value for key, value in ring}
+    return {key: x.get("numpy array", x) if isinstance(x, dict) else x for key, x in ring}
 
 
 def _optimizer_steps(state):

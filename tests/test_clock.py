@@ -49,16 +49,16 @@ def test_schedules_by_hand(length, unit, shape, expected):
 
 def test_training_time_leaves_out_pauses_and_carries_over_a_restore(monkeypatch):
     wall = SimpleNamespace(now=100, perf_counter=lambda: wall.now)
-    monkeypatch.setattr("rlx.clock.time", wall)
+    monkeypatch.setattr("rlx.common.clock.time", wall)
     clock, restored = clock_at(5, 6, 7), clock_at()
-    clock.start()
-    wall.now += 3
-    with pytest.raises(KeyError), clock.paused():
-        wall.now += 50
-        raise KeyError
-    wall.now += 4
-    restored.load_state_dict(clock.state_dict())
+    with clock.running():
+        wall.now += 3
+        with pytest.raises(KeyError), clock.running(False):
+            wall.now += 50
+            raise KeyError
+        wall.now += 4
+        restored.load_state_dict(clock.state_dict())
     wall.now += 1000
-    restored.start()
-    wall.now += 1
+    with restored.running():
+        wall.now += 1
     assert (restored.steps, restored.episodes, restored.updates, restored.seconds) == (5, 6, 7, 8)

@@ -14,7 +14,7 @@ import pytest
 import yaml
 
 import rlx as library
-from tests.commands import read_json, saved_state
+from tests.commands import read_json, saved_state, slow
 from tests.stored import (
     COMMANDS,
     STORED,
@@ -127,6 +127,40 @@ def test_a_calibrated_game_has_the_settings_that_it_had(rlx, game):
     assert not changed(then, flatten(yaml.safe_load(out)))
 
 
+def rewrite_tuned(rlx):
+    """Pastes the lines that a new run is told of, in place of the env file's last section."""
+    refusal = rlx(*RUNS["own/run"]["argv"], "hydra.run.dir=new")
+    message, _, lines = refusal.err.partition("\n\n")
+    assert refusal.code == 1 and "env/catch.yaml has `tuned:`" in message
+    assert not Path("new/run.json").exists()
+    file = Path("own/mine/env/catch.yaml")
+    file.write_text(file.read_text().partition("tuned:")[0] + lines)
+
+
+def test_the_lines_that_replace_tuned_give_the_agent_that_it_gave(rlx):
+    rewrite_tuned(rlx)
+    now = flatten(
+        yaml.safe_load(succeed(rlx, *RUNS["own/run"]["argv"], "--cfg", "job", "--resolve"))
+    )
+    then = agent_of("own/run")
+    assert (then["agent.gamma"], then["agent.n_step"]) == (0.5, 1)
+    assert not changed(then, now)
+
+
+def test_a_new_search_is_told_to_replace_tuned(rlx):
+    result = rlx(*SEARCHES["own/search"]["argv"])
+    assert result.code == 1 and "hparams:\n  dqn:\n    gamma: 0.5" in result.err
+    assert not Path("outputs").exists()
+
+
+def test_a_search_that_went_on_with_tuned_goes_on_without_it(rlx):
+    made = SEARCHES["own/search"]
+    under_its_own_name("own/search", made["folder"])
+    assert "[3/3]" in succeed(rlx, *made["argv"], "sweep.trials=3")
+    rewrite_tuned(rlx)
+    assert "0 of 3 trials to do" in succeed(rlx, *made["argv"], "sweep.trials=3")
+
+
 def agent_of(run, but=()):
     settings = read_settings(Path(run, "config.yaml")).items()
     wanted = ("agent.", "steps")
@@ -146,16 +180,22 @@ def assert_best_config_runs_the_winner(rlx, search, argv):
 
 
 @pytest.mark.parametrize(
-    ("name", "found_by"),
+    ("name", "found_by", "rewritten"),
     [
-        ("search-half", "name"),
-        ("own/search", "hydra.sweep.dir"),
-        pytest.param("search-half", "hydra.sweep.dir", marks=pytest.mark.slow),
-        pytest.param("own/search", "name", marks=pytest.mark.slow),
+        ("search-half", "name", False),
+        ("own/search", "hydra.sweep.dir", False),
+        ("own/search", "name", True),
+        slow("search-half", "hydra.sweep.dir", False),
+        slow("own/search", "name", False),
+        slow("own/search", "hydra.sweep.dir", True),
     ],
 )
-def test_a_killed_search_finishes_with_the_settings_that_it_began_with(rlx, name, found_by):
+def test_a_killed_search_finishes_with_the_settings_that_it_began_with(
+    rlx, name, found_by, rewritten
+):
     argv, search = SEARCHES[name]["argv"], Path(name)
+    if rewritten:
+        rewrite_tuned(rlx)
     if found_by == "name":
         search = under_its_own_name(name, SEARCHES[name]["folder"])
     else:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import torch
 
-from tests.commands import TINY_CARTPOLE, TINY_NEON
+from tests.commands import TINY_CARTPOLE, TINY_NEON, require_modules_for
 
 MISTAKES = {
     "resum x": ["'resum' is not a command", "'resume'"],
@@ -48,7 +48,10 @@ MISTAKES = {
     "env=gym": ["env.id has no default"],
     "env=gym env.id=CartPol-v1": ["CartPol-v1", "'CartPole-v1'"],
     "env=gym env.id=nowhere:Task-v0": ["nowhere", "--config-dir"],
-    "env=gym env.id=Pendulum-v1": ["discrete actions", ": agent=a2c, agent=ddpg, agent=td3."],
+    "env=gym env.id=Pendulum-v1": [
+        "discrete actions",
+        ": agent=a2c, agent=ddpg, agent=ppo, agent=td3.",
+    ],
     "env=neon_analog agent=rainbow": ["discrete actions", "agent=td3"],
     "env=invaders agent=ddpg": ["continuous actions", ": agent=a2c, agent=double_dqn, agent=dqn,"],
     "env=gym env.id=tests.cli.odd_envs:Unbounded-v0 agent=a2c": ["finite bounds", "inf"],
@@ -68,6 +71,9 @@ MISTAKES = {
     "env=gym env.id=FrozenLake-v1 +env.kwargs.map_name=5x5": ["env.kwargs", "5x5"],
     "-m agent.lr=1e-3,-1": ["agent.lr=-1"],
     "-m seed=1,2 hydra.run.dir=x": ["hydra.sweep.dir"],
+    "tuned.lr=1": ["tuned.lr", "write agent.lr="],
+    "eval.every=100 eval.times=3": ["eval.times", "eval.every is set"],
+    "env=invaders agent=ppo replay.capacity=5000": ["replay.capacity", "no effect"],
     "agent=TD3": ["Did you mean 'td3'"],
     "agent=a2c agent.epsilon.end=0.1": ["not a setting of this agent"],
     "env=neon_analog agent.hidden=64": ["agent.hidden=64", "square brackets"],
@@ -98,7 +104,8 @@ def contents(path):
 
 @pytest.mark.parametrize("command", MISTAKES)
 def test_a_mistake_gets_its_cause_and_remedy_and_leaves_no_run(rlx, command, monkeypatch):
-    monkeypatch.setattr("rlx.training.run.Run.fit", lambda *_: pytest.fail("training began"))
+    require_modules_for(*command.split())
+    monkeypatch.setattr("rlx.training.loop.Loop.run", lambda *_: pytest.fail("training began"))
     assert_refused(rlx(*command.split()), *MISTAKES[command])
     assert not list(Path().glob("outputs/*"))
 

@@ -10,11 +10,19 @@ import pygame
 import pytest
 
 import rlx as library
+from rlx.common.seeding import episode_seeds, stream
 from rlx.errors import RlxError
 from rlx.games.window import Window
-from rlx.common.seeding import episode_seeds, stream
+from rlx.report.panel import Panel
 from tests.browser import report_of
-from tests.commands import TINY_CARTPOLE, TINY_INVADERS, read_json
+from tests.commands import (
+    TINY_CARTPOLE,
+    TINY_INVADERS,
+    TINY_PPO,
+    read_json,
+    require_modules_for,
+    slow_but,
+)
 
 
 def only(run, name):
@@ -31,7 +39,11 @@ def test_eval_of_a_moved_run_repeats_its_final_score_with_an_interval(rlx, run):
 
 
 @pytest.mark.parametrize(
-    "change", ["preprocess.noise.amount=0.25", "env.track=fixed", "seed=7", "env.width=1280"]
+    "change",
+    slow_but(
+        ["env.track=fixed"],
+        ["preprocess.noise.amount=0.25", "env.track=fixed", "seed=7", "env.width=1280"],
+    ),
 )
 def test_eval_on_a_changed_env_shows_the_change_and_leaves_the_run_alone(rlx, run, change):
     config = (run / "config.yaml").read_text()
@@ -97,6 +109,17 @@ def test_play_shows_an_agent(rlx, run, shown):
     assert not np.array_equal(*shown)
 
 
+def test_play_shows_the_probabilities_of_ppo(rlx, shown, monkeypatch):
+    moments, draw = [], Panel.draw
+    monkeypatch.setattr(Panel, "draw", lambda panel, m: moments.append(m) or draw(panel, m))
+    rlx("env=invaders", *TINY_PPO, "num_envs=2", "eval.max_steps=5", "hydra.run.dir=run")
+    assert rlx("play", "run").code == 0
+    assert len(shown) == len(moments) == 2
+    for moment in moments:
+        assert "probabilit" in moment.values_name and moment.values.sum() == pytest.approx(1)
+        assert moment.action == moment.values.argmax()
+
+
 @pytest.mark.parametrize(("env", "size"), [("neon", (360, 640)), ("invaders", (500, 850))])
 def test_play_lets_a_person_play(rlx, shown, env, size):
     assert rlx("play", f"env={env}").code == 0
@@ -120,6 +143,7 @@ def test_play_without_a_display_says_so(spawn, monkeypatch):
     ],
 )
 def test_check_shows_each_step_and_the_sizes(rlx, settings, lines):
+    require_modules_for(*settings.split())
     result = rlx("check", *settings.split(), "hydra.run.dir=out")
     assert all(re.search(line, result.out) for line in lines), result
     assert cv2.imread("out/check.png").std() > 0

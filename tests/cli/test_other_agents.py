@@ -1,4 +1,4 @@
-"""Every command serves A2C and TD3 as it serves DQN."""
+"""Every command serves A2C, PPO and TD3 as it serves DQN."""
 
 from pathlib import Path
 
@@ -8,12 +8,25 @@ import pytest
 
 import rlx as library
 from rlx.sweep import preflight
-from tests.commands import PENDULUM, SMALL, TINY_A2C, read_json, wandb_records, wandb_summary
+from tests.commands import (
+    PENDULUM,
+    SMALL,
+    TINY_A2C,
+    TINY_PPO,
+    read_json,
+    slow,
+    wandb_records,
+    wandb_summary,
+)
 
-AGENTS = {"a2c": (*PENDULUM, *TINY_A2C), "td3": (*PENDULUM, "agent=td3", "steps=160", *SMALL)}
+AGENTS = {
+    "a2c": (*PENDULUM, *TINY_A2C),
+    "ppo": (*PENDULUM, *TINY_PPO),
+    "td3": (*PENDULUM, "agent=td3", "steps=160", *SMALL),
+}
 
 
-@pytest.fixture(params=AGENTS)
+@pytest.fixture(params=[slow("a2c"), "ppo", "td3"])
 def settings(request):
     return AGENTS[request.param]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from rlx.training.collector import Collector
-from rlx.training.evaluation import Judge
+from rlx.training.evaluator import Evaluator
 from tests.commands import (
     PENDULUM,
     SMALL,
@@ -18,11 +18,14 @@ from tests.commands import (
     TINY_CARTPOLE,
     TINY_INVADERS,
     TINY_NEON,
+    TINY_PPO,
     assert_same_run,
     count_lines,
     read_json,
     read_rows,
+    require_modules_for,
     saved_state,
+    slow,
     toy,
     wait_for,
     wandb_records,
@@ -49,15 +52,28 @@ def signal_at_call(monkeypatch, owner, method, call):
     [
         ((*TINY_NEON, "steps=400", "preprocess.noise.amount=0.01", "agent.augment.shift=2"), 37),
         ((*TINY_INVADERS, "agent=rainbow", "reward=shaped"), 333),
-        ((*TINY_CARTPOLE, "agent.target.unit=episodes", "agent.target.every=2"), 3),
-        (("experiment=neon_paper", *SMALL, "episodes=12", "agent.steps_per_update=8"), 61),
+        slow((*TINY_CARTPOLE, "agent.target.unit=episodes", "agent.target.every=2"), 3),
+        slow(("experiment=neon_paper", *SMALL, "episodes=12", "agent.steps_per_update=8"), 61),
         ((*TINY_CARTPOLE, "env.id=LunarLander-v3", "num_envs=2"), 130),
-        ((*TINY_ANALOG, "agent.prioritised=true"), 14),
-        ((*PENDULUM, *TINY_A2C), 31),
+        slow((*TINY_ANALOG, "agent.prioritised=true"), 14),
+        slow((*PENDULUM, *TINY_A2C), 31),
+        ((*PENDULUM, *TINY_PPO), 33),
+        slow(("env=gym", "env.id=CartPole-v1", *TINY_PPO), 18),
     ],
-    ids=["neon", "rainbow", "in the warm-up", "batch norm", "box2d", "td3", "a2c"],
+    ids=[
+        "neon",
+        "rainbow",
+        "in the warm-up",
+        "batch norm",
+        "box2d",
+        "td3",
+        "a2c",
+        "ppo",
+        "discrete ppo",
+    ],
 )
 def test_an_interrupted_run_ends_as_if_it_never_was(rlx, monkeypatch, settings, call):
+    require_modules_for(*settings)
     rlx(*settings, "hydra.run.dir=whole")
     signal_at_call(monkeypatch, Collector, "step", call)
     stopped = rlx(*settings, "hydra.run.dir=cut")
@@ -68,15 +84,16 @@ def test_an_interrupted_run_ends_as_if_it_never_was(rlx, monkeypatch, settings, 
     assert_same_run(Path("whole"), Path("déplacé ici"))
 
 
-@pytest.mark.parametrize("call", [1, 2, 3], ids=["periodic", "last", "final score"])
+@pytest.mark.parametrize("call", [1, slow(2), 3], ids=["periodic", "last", "final score"])
 def test_an_evaluation_that_was_cut_short_is_done_again(rlx, monkeypatch, call):
     rlx(*TINY_CARTPOLE, "hydra.run.dir=whole")
-    signal_at_call(monkeypatch, Judge, "scores", call)
+    signal_at_call(monkeypatch, Evaluator, "play", call)
     assert rlx(*TINY_CARTPOLE, "hydra.run.dir=cut").code == 130
     assert rlx("resume", "cut").code == 0
     assert_same_run(Path("whole"), Path("cut"))
 
 
+@pytest.mark.slow
 def test_sigterm_and_kill_lose_nothing_in_the_logs_or_in_wandb(rlx, spawn):
     run, table = Path("cut"), Path("cut/training.csv")
     rlx(*LONGER, "hydra.run.dir=whole")
@@ -102,10 +119,10 @@ def test_sigterm_and_kill_lose_nothing_in_the_logs_or_in_wandb(rlx, spawn):
 
 
 def test_a_longer_budget_keeps_the_schedules(rlx):
-    rlx(*TINY_CARTPOLE, "eval.every=200", "hydra.run.dir=grown")
+    rlx(*TINY_CARTPOLE, "hydra.run.dir=grown")
     assert "larger steps=N" in rlx("resume", "grown").out
     assert rlx("resume", "grown", "steps=8e2").code == 0
-    planned = ("steps=800", "schedule.steps=400", "eval.every=200")
+    planned = ("steps=800", "schedule.steps=400")
     rlx(*TINY_CARTPOLE, *planned, "hydra.run.dir=planned")
     assert_same_run(Path("grown"), Path("planned"))
     rates = [row["lr"] for row in read_rows(Path("grown/training.csv"))]
@@ -113,7 +130,7 @@ def test_a_longer_budget_keeps_the_schedules(rlx):
 
 
 def test_a_longer_budget_completes_the_rollout_that_the_first_one_cut(rlx):
-    settings = ("env=gym", "env.id=CartPole-v1", *TINY_A2C, "agent.batch_size=48", "eval.every=200")
+    settings = ("env=gym", "env.id=CartPole-v1", *TINY_A2C, "agent.batch_size=48")
     rlx(*settings, "hydra.run.dir=grown")
     rlx("resume", "grown", "steps=800")
     rlx(*settings, "steps=800", "schedule.steps=400", "hydra.run.dir=planned")
@@ -194,7 +211,7 @@ def test_twenty_kills_at_random_moments_change_nothing(rlx, spawn):
     assert_same_run(Path("whole"), Path("cut"))
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP])
+@pytest.mark.parametrize("number", [signal.SIGINT, slow(signal.SIGHUP)])
 def test_a_run_saves_when_its_reader_has_gone_too(rlx, spawn, number):
     settings = (*LONGER, "steps=1e6", "checkpoint.every_seconds=600", "hydra.run.dir=run")
     # Under nohup it would inherit the wish to outlive its terminal.

@@ -1,3 +1,4 @@
+import itertools
 import os
 import pty
 import re
@@ -21,14 +22,17 @@ from tests.commands import (
     assert_same_run,
     read_json,
     read_rows,
+    require_modules_for,
     saved_state,
+    slow,
+    slow_but,
     toy,
     wandb_records,
     wandb_summary,
 )
 
 CONTINUOUS = ["ddpg", "td3"]
-PRESETS = sorted(set(built_in_groups()["agent"]) - {"a2c", *CONTINUOUS})
+PRESETS = sorted(set(built_in_groups()["agent"]) - {"a2c", "ppo", *CONTINUOUS})
 SIMULATED = {
     "neon": [],
     "invaders": [],
@@ -81,7 +85,7 @@ def test_wandb_gets_the_config_the_rows_and_the_score_offline(finished_run):
     assert media == {".png", ".webm"}
 
 
-@pytest.mark.parametrize("tiny", [TINY_NEON, TINY_INVADERS], ids=["neon", "invaders"])
+@pytest.mark.parametrize("tiny", [TINY_NEON, slow(TINY_INVADERS)], ids=["neon", "invaders"])
 def test_the_same_seed_gives_the_same_run_and_another_does_not(rlx, tiny):
     for name, seed in (("one", 5), ("again", 5), ("other", 6)):
         assert rlx(*tiny, f"seed={seed}", f"hydra.run.dir={name}").code == 0
@@ -92,7 +96,7 @@ def test_the_same_seed_gives_the_same_run_and_another_does_not(rlx, tiny):
 def test_evaluating_more_often_changes_no_episode(rlx):
     common = (*toy("Superstitious"), "steps=400", *SMALL, "agent.noisy=true")
     rlx(*common, "hydra.run.dir=rarely")
-    rlx(*common, "eval.every=40", "hydra.run.dir=often")
+    rlx(*common, "eval.times=10", "hydra.run.dir=often")
     assert len(read_rows(Path("often/evaluations.csv"))) == 10
     assert Path("rarely/episodes.csv").read_text() == Path("often/episodes.csv").read_text()
 
@@ -107,9 +111,14 @@ def test_evaluation_of_an_env_that_never_ends_is_cut(rlx):
     assert read_json("run/result.json")["score_mean"] == 7
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-@pytest.mark.parametrize("env", SIMULATED)
+EACH_ONCE = list(zip(SIMULATED, PRESETS, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("env", "preset"), slow_but(EACH_ONCE, [*itertools.product(SIMULATED, PRESETS)])
+)
 def test_every_simulated_env_trains_with_every_preset(rlx, env, preset):
+    require_modules_for(f"env={env}")
     brief = ("steps=48", "num_envs=1", "agent.steps_per_update=4", "eval.max_steps=2")
     once = ("eval.episodes=1", "eval.times=1", "hydra.run.dir=run")
     result = rlx(f"env={env}", *SIMULATED[env], f"agent={preset}", *SMALL, *brief, *once)
@@ -123,7 +132,7 @@ def test_the_published_recipes_train(rlx, experiment):
     assert read_json("run/result.json")["updates"] > 0
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", slow_but(["dqn"], PRESETS))
 def test_every_preset_learns_a_toy_task(rlx, preset):
     small = ("steps=3000", "agent.warmup=200", "agent.batch_size=32", "network.hidden=[32,32]")
     pace = ("agent.steps_per_update=2", "agent.gamma=0.8", "agent.target.every=30")
@@ -133,8 +142,9 @@ def test_every_preset_learns_a_toy_task(rlx, preset):
     assert result["score_mean"] == 1 and result["random_score"] < 0.7
 
 
-@pytest.mark.parametrize("env", [*SIMULATED, "neon_analog"])
+@pytest.mark.parametrize("env", slow_but(["neon_analog"], [*SIMULATED, "neon_analog"]))
 def test_every_simulated_env_trains_with_a2c(rlx, env):
+    require_modules_for(f"env={env}")
     brief = ("steps=48", "num_envs=2", "eval.max_steps=2", "hydra.run.dir=run")
     assert rlx(f"env={env}", *SIMULATED.get(env, ()), *TINY_A2C, *brief).code == 0
     assert read_json("run/result.json")["updates"] == 2
@@ -144,8 +154,9 @@ def test_every_simulated_env_trains_with_a2c(rlx, env):
     ("task", "settings"),
     [
         ("Signpost", ("agent=a2c", "steps=6000", "agent.batch_size=64", "agent.gamma=0.8")),
-        ("Dial", ("agent=a2c", "steps=6000", "agent.batch_size=64")),
-        *(("Dial", (f"agent={name}", "steps=2000", "agent.warmup=200")) for name in CONTINUOUS),
+        slow("Dial", ("agent=a2c", "steps=6000", "agent.batch_size=64")),
+        slow("Dial", ("agent=ddpg", "steps=2000", "agent.warmup=200")),
+        ("Dial", ("agent=td3", "steps=2000", "agent.warmup=200")),
     ],
 )
 def test_each_actor_critic_learns_a_toy_task(rlx, task, settings):
@@ -169,6 +180,7 @@ def test_a_run_can_start_from_the_weights_of_another(rlx, run):
     assert read_rows(Path("next/training.csv"))[0]["epsilon"] < 0.1
 
 
+@pytest.mark.slow
 def test_runs_that_start_together_get_a_folder_each(spawn, tmp_path):
     started = [spawn(*TINY_CARTPOLE), spawn(*TINY_CARTPOLE)]
     assert [process.wait() for process in started] == [0, 0]

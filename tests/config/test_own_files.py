@@ -97,7 +97,7 @@ def test_every_kind_of_part_can_be_the_users_own(rlx):
 )
 def test_yaml_as_people_save_it(rlx, saved):
     flags = write("experiment/mine.yaml", saved)
-    settings = parse(hydra_app.compose([*flags, "experiment=mine"]))
+    settings = parse(hydra_app.compose([*flags, "experiment=mine"]).config)
     assert (settings.steps, settings.replay.capacity) == (100_000, 20_000)
     assert type(settings.steps) is int and settings.agent["lr"] == 0.001
     assert yaml.safe_load(rlx(*flags, "experiment=mine", "--cfg", "job").out)["num_envs"] == 64
@@ -111,9 +111,10 @@ def test_yaml_as_people_save_it(rlx, saved):
         (EXPERIMENT.replace("capacity", "capasity").encode(), "'capacity'"),
         (EXPERIMENT.replace("1e-3", "0,001").encode(), "agent.lr='0,001'"),
         (EXPERIMENT.partition("\n")[2].encode(), "# @package _global_"),
-        (EXPERIMENT.encode() + b"tuned: {gama: 0.5}", "'gamma'"),
+        (EXPERIMENT.encode() + b"  gama: 0.5", "'gamma'"),
+        (EXPERIMENT.encode() + b"tuned: {gamma: 0.5}", "agent:\n  gamma: 0.5"),
     ],
-    ids=["UTF-16", "tab", "misspelt", "decimal comma", "no header", "misspelt tuned"],
+    ids=["UTF-16", "tab", "misspelt", "decimal comma", "no header", "misspelt option", "tuned"],
 )
 def test_a_file_that_cannot_be_read_is_explained(rlx, saved, phrase):
     result = rlx(*write("experiment/mine.yaml", saved), "experiment=mine")
@@ -131,16 +132,17 @@ CHOICES = [(g, name) for g, names in built_in_groups().items() for name in names
 @pytest.mark.parametrize(("group", "name"), CHOICES)
 def test_every_shipped_config_composes_and_needs_no_trust_unless_it_is_live(group, name):
     needs_id = ["env.id=Any"] * (name in ("gym", "atari"))
-    config = hydra_app.compose([f"{group}={name}", *needs_id])
+    config = hydra_app.compose([f"{group}={name}", *needs_id]).config
     assert parse(config).budget.share(10**9, 10**9) == 1
     if "ScreenEnv" not in config["env"]["_target_"]:
         require_built_in(config)
 
 
 def test_the_command_line_beats_an_env_and_a_preset_pins_what_defines_it():
-    config = hydra_app.compose(["env=invaders", "agent=dqn_classic", "network=blog_mlp"])
+    config = hydra_app.compose(["env=invaders", "agent=dqn_classic", "network=blog_mlp"]).config
     assert config["network"]["hidden"] == [100, 100, 100]
     assert config["agent"]["n_step"] == 1 and config["agent"]["munchausen"]["alpha"] == 0
     assert (
-        config["agent"]["batch_size"] == hydra_app.compose(["env=invaders"])["agent"]["batch_size"]
+        config["agent"]["batch_size"]
+        == hydra_app.compose(["env=invaders"]).config["agent"]["batch_size"]
     )

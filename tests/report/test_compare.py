@@ -15,8 +15,7 @@ import yaml
 
 from rlx.cli.main import main
 from rlx.config import hydra_app
-from rlx.report.compare.plots import Axis, align
-from rlx.report.compare.plots import COLOURS
+from rlx.report.compare.plots import COLOURS, Axis, align
 from rlx.report.compare.runs import find_runs
 from tests.browser import report_of
 
@@ -54,7 +53,7 @@ def save_seeds(scores, **config):
 
 def save_composed(*typed, score=1.0):
     """With the config that this command line really gives."""
-    config = hydra_app.compose(list(typed))
+    config = hydra_app.compose(list(typed)).config
     chosen = dict(line.split("=") for line in typed if re.match("(env|agent|reward)=", line))
     return save(score, choices={"agent": "dqn"} | chosen, typed=typed, **config)
 

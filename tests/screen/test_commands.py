@@ -9,16 +9,16 @@ import yaml
 
 from rlx.cli import calibrate
 from rlx.cli.check_live import check_live
-from rlx.config import hydra_app, world
+from rlx.config import build_env, hydra_app
 from rlx.config.settings import parse
 from rlx.errors import RlxError
 from rlx.preprocess import Chain
 from rlx.screen.calibration import Recording
 from rlx.screen.calibration import calibrate as measure
+from rlx.screen.desktop import open_desktop
 from rlx.screen.detectors import make_detector
 from rlx.screen.session import Session
 from rlx.screen.spec import Sign
-from rlx.screen.desktop import open_desktop
 from tests.commands import require_program
 from tests.screen.toy import ROW, describe, eventually, person_holding
 
@@ -42,7 +42,7 @@ def run(folder, *argv):
 
 def calibrated(folder):
     argv = ["env=toy_calibrated", "--config-dir", str(folder)]
-    return world.make_envs(parse(hydra_app.compose(argv).config))
+    return build_env.make_envs(parse(hydra_app.compose(argv).config))
 
 
 def test_calibrate_records_the_ending_at_the_stop_key(toy, folder, capsys, monkeypatch):

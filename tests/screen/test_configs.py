@@ -4,7 +4,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from rlx.config import hydra_app, world
+from rlx.config import build_env, hydra_app
 from rlx.config.settings import parse
 from rlx.envs.neon import NeonEnv
 from rlx.errors import RlxError
@@ -17,7 +17,7 @@ from tests.screen.toy import ROW, eventually, step
 
 
 def built_in(name):
-    return world.make_envs(
+    return build_env.make_envs(
         parse(hydra_app.compose([f"env={name}", "+env.safety.countdown=0"]).config)
     )
 
@@ -32,7 +32,7 @@ def play_out(env, action):
 
 @pytest.mark.parametrize("name", ["neon_screen", "neon_drive"])
 def test_live_neons_learn_as_the_bundled_one_does(name):
-    live, bundled = (hydra_app.compose([f"env={env}"]) for env in (name, "neon"))
+    live, bundled = (hydra_app.compose([f"env={env}"]).config for env in (name, "neon"))
     for group in ("network", "reward"):
         assert live[group] == bundled[group]
     assert live["preprocess"] | {"threshold": None} == bundled["preprocess"] | {"threshold": None}

@@ -5,8 +5,7 @@ from contextlib import closing
 import pytest
 
 from rlx.errors import RlxError, Stopped
-from rlx.screen.desktop import find_window
-from rlx.screen.desktop import open_desktop
+from rlx.screen.desktop import find_window, open_desktop
 from tests.screen.toy import HOLD, ROW, TAP, eventually, is_down, person_holding, step
 
 HOLDER = """

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.commands import read_json
+from tests.commands import read_json, slow
 from tests.screen.toy import eventually
 from tests.stored import STORED, assert_replay_and_weights_kept, assert_resumed, contents
 
@@ -30,9 +30,9 @@ def test_a_live_run_finishes_with_its_replay_and_counters(rlx, toy):
 @pytest.mark.parametrize(
     ("run", "title", "changes"),
     [
-        ("live", "Toy Racer 2", ()),
+        slow("live", "Toy Racer 2", ()),
         ("live", "Toy Racer 2", ("env=toy_calibrated", *CALIBRATED)),
-        (
+        slow(
             "dqn-pixels-finished",
             "Neon Drive",
             ("env=neon_drive_calibrated", *CALIBRATED, *PROMPTLY),

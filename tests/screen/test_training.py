@@ -13,7 +13,7 @@ import pytest
 import yaml
 
 from rlx.agents.dqn import DQN
-from tests.commands import count_lines, read_json, read_rows, saved_state, wait_for
+from tests.commands import count_lines, read_json, read_rows, saved_state, slow, wait_for
 from tests.screen.toy import describe, eventually, is_down, person_holding
 
 BRIEF = ("agent.warmup=8", "agent.batch_size=8", "eval.episodes=1", "wandb.mode=disabled")
@@ -40,10 +40,10 @@ def test_a_run_learns_between_steps_and_a_stalled_learner_delays_no_key(rlx, toy
     game = toy("--moves", 8)
     step, stalls = DQN.training_step, []
 
-    def stalling(agent, turn):
-        if turn.clock.steps and not stalls:  # as a big save may, here through a whole episode
+    def stalling(agent, iteration):
+        if iteration.clock.steps and not stalls:  # as a big save may, here through a whole episode
             stalls.append(hold_the_interpreter_until_more_keys(game, 12))
-        step(agent, turn)
+        step(agent, iteration)
 
     monkeypatch.setattr(DQN, "training_step", stalling)
     settings = "+env.restart.while_running=[r]", "steps=40", "agent.steps_per_update=0.5"
@@ -65,7 +65,7 @@ def test_a_run_learns_between_steps_and_a_stalled_learner_delays_no_key(rlx, toy
     assert "presses keys" in rlx("eval", "run").err
 
 
-@pytest.mark.parametrize("how", ["hotkey", "SIGINT", "SIGTERM", "closed game"])
+@pytest.mark.parametrize("how", ["hotkey", slow("SIGINT"), slow("SIGTERM"), slow("closed game")])
 def test_every_way_of_stopping_saves_the_run_and_releases_the_keys(rlx, spawn, toy, how):
     game = toy("--state", "play")
     settings = "+env.restart.while_running=[r]", "steps=1000"  # a row of the log every five
@@ -86,6 +86,7 @@ def test_every_way_of_stopping_saves_the_run_and_releases_the_keys(rlx, spawn, t
     assert state["replay"]["ring"]["written"] > state["clock"]["steps"] >= 5
 
 
+@pytest.mark.slow
 def test_a_killed_learner_leaves_no_actor_and_the_run_resumes(rlx, spawn, toy):
     game = toy("--life", 1)
     process = spawn(*described(["left", "left+a"]), "steps=400", "checkpoint.every_seconds=0.01")

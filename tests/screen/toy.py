@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from rlx.screen.detectors import Histogram, Template
 from rlx.screen.desktop import open_desktop
+from rlx.screen.detectors import Histogram, Template
 
 GAME = str(Path(__file__).with_name("toy_game.py"))
 ROW = np.zeros(1, np.int64)

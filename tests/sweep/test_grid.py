@@ -5,13 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from rlx.training.run import Run
+from rlx.training.loop import Loop
 from tests.commands import (
     TINY_CARTPOLE,
     assert_same_run,
     count_lines,
     read_json,
     saved_state,
+    slow,
     wait_for,
     wandb_records,
 )
@@ -33,6 +34,7 @@ def test_each_job_is_its_own_wandb_run_finished_even_on_a_crash(rlx):
     assert_same_run(Path("grid/2"), Path("alone"))
 
 
+@pytest.mark.slow
 def test_parallel_workers_share_the_cores_and_all_save_when_stopped(spawn, tmp_path, monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS")
     (tmp_path / "mine/experiment").mkdir(parents=True)
@@ -51,7 +53,7 @@ def test_parallel_workers_share_the_cores_and_all_save_when_stopped(spawn, tmp_p
     assert not (tmp_path / "grid/2/run.json").exists()
 
 
-@pytest.mark.parametrize("named_in", ["the command", "a root config"])
+@pytest.mark.parametrize("named_in", ["the command", slow("a root config")])
 def test_a_grid_finds_an_option_on_hydras_search_path(rlx, named_in):
     Path("mine/network").mkdir(parents=True)
     Path("mine/network/tiny.yaml").write_text("_target_: rlx.networks.Mlp\nhidden: [3]\n")
@@ -70,15 +72,15 @@ def test_a_grid_finds_an_option_on_hydras_search_path(rlx, named_in):
     assert "- 3\n" in Path("grid/1/config.yaml").read_text()
 
 
-@pytest.mark.parametrize("jobs", [("seed=1,2,3",), ("sweep=optuna", "sweep.trials=3")])
+@pytest.mark.parametrize("jobs", [("seed=1,2,3",), slow(("sweep=optuna", "sweep.trials=3"))])
 def test_a_jobs_replay_is_gone_before_the_next_job_begins(rlx, monkeypatch, jobs):
-    replays, alive, fit = weakref.WeakSet(), [], Run.fit
+    replays, alive, run = weakref.WeakSet(), [], Loop.run
 
-    def counting(run, *callbacks):
-        replays.add(run.replay)
+    def counting(loop, *arguments):
+        replays.add(loop.sampler.storage)
         alive.append(len(replays))
-        fit(run, *callbacks)
+        run(loop, *arguments)
 
-    monkeypatch.setattr(Run, "fit", counting)
+    monkeypatch.setattr(Loop, "run", counting)
     assert rlx("-m", *TINY_CARTPOLE, "steps=80", *jobs).code == 0
     assert len(alive) >= 3 and set(alive) == {1}

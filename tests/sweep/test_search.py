@@ -12,7 +12,7 @@ from optuna.storages.journal import JournalFileBackend, JournalStorage
 from optuna.trial import TrialState
 
 from rlx.sweep import preflight
-from tests.commands import QUICK, TINY_A2C, read_json, toy, wait_for, wandb_records
+from tests.commands import QUICK, TINY_A2C, read_json, slow, toy, wait_for, wandb_records
 
 BRIEF = ("steps=320", "agent.warmup=40", "agent.batch_size=16", "network.hidden=[16]", *QUICK)
 SEARCH = ("-m", "sweep=optuna", "sweep.confirm_seeds=0", *BRIEF)
@@ -113,6 +113,7 @@ def test_a_killed_search_does_the_rest(rlx, spawn, monkeypatch):
     assert not list(folder().rglob("last.pt"))
 
 
+@pytest.mark.slow
 def test_two_processes_share_one_study(spawn, rlx, monkeypatch):
     settings = (*SEARCH, *toy("Holds"), "sweep.trials=6", "sweep.prune=false")
     monkeypatch.setenv("HOLD", "trial-000 trial-001")  # or the quicker might do all six
@@ -124,7 +125,7 @@ def test_two_processes_share_one_study(spawn, rlx, monkeypatch):
     assert any("To run the winner" in output for output in outputs)
 
 
-@pytest.mark.parametrize("launcher", ["joblib", "submitit_local"])
+@pytest.mark.parametrize("launcher", ["joblib", slow("submitit_local")])
 def test_hydras_launchers_run_the_trials(spawn, rlx, launcher):
     process = spawn(*CARTPOLE, "sweep.trials=2", f"hydra/launcher={launcher}")
     output = process.communicate()[0]
@@ -168,7 +169,8 @@ def test_a_failure_common_to_all_trials_stops_the_search(rlx, monkeypatch):
         ("agent.gamma=interval(0.9,1.1)", "agent.gamma=1.1"),
         ("replay.capacity=range(8,1000)", "larger than replay.capacity=8"),
         ("seed=1,2,3", "sweep.seeds"),
-        ("tuned.lr=interval(0.1,1)", "name the setting itself"),
+        ("tuned.lr=interval(0.1,1)", "write agent.lr="),
+        ("sweep.seeds=range(1,3)", "name the setting itself"),
         ("sweep.trials=0", "sweep.trials=0"),
         ("sweep.trails=3", "'sweep.trials'"),
         ("agent.gamma=2", "agent.gamma=2"),
