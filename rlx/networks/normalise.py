@@ -73,7 +73,7 @@ class ReturnScale(nn.Module):
         """
         if not self.size:
             return 1.0
-        before, norm = self.factor.item(), torch.linalg.vector_norm(returns).item()
+        before, norm = self.factor.item(), math.hypot(*returns.tolist())
         if before and before * norm <= TOLERANCE * self.size * math.sqrt(len(returns)):
             return 1.0
         fitting = self.size / returns.cpu().double().square().mean().sqrt()
