@@ -10,7 +10,7 @@ import torch
 from gymnasium.spaces import Box, Discrete
 
 from rlx.agents.agent import Iteration
-from rlx.common.clock import Budget, Clock
+from rlx.common.clock import Budget, Cadence, Clock
 from rlx.common.seeding import stream
 from rlx.config import hydra_app
 from rlx.config.build import make_agent
@@ -18,7 +18,14 @@ from rlx.config.build_env import make_chain, make_reward
 from rlx.config.settings import parse
 from rlx.data import DataSpec
 from rlx.envs.gym_batch import GymBatch
+from rlx.runs.folder import RunFolder
+from rlx.training.checkpointer import Checkpointer
 from rlx.training.collector import Collector
+from rlx.training.evaluator import Evaluator
+from rlx.training.logger import Logger
+from rlx.training.loop import Loop
+from rlx.training.signals import StopSignals
+from rlx.training.validator import Validator
 
 
 class Numbered(gym.Env):
@@ -148,6 +155,7 @@ def assemble(make_env, changes=None, preset="dqn_classic"):
     )
     rng = stream(settings.seed, "sampling")
     return SimpleNamespace(
+        make_env=make_env,
         envs=envs,
         chain=chain,
         agent=agent,
@@ -169,6 +177,19 @@ def collect(parts, rounds):
     for _ in range(rounds):
         store(parts, parts.collector.step(parts.agent, parts.clock))
     return parts
+
+
+def loop_of(parts, path):
+    """The real training loop around the parts, started. It evaluates once, at the end."""
+    folder, clock = RunFolder(path), parts.clock
+    evaluator = Evaluator(GymBatch(parts.make_env), parts.chain, 0, 1, 100)
+    validator = Validator(evaluator, parts.envs, 1, Cadence(clock, 10**9, 1), folder)
+    members = parts.agent, parts.collector, parts.sampler, validator, Logger(folder, clock)
+    loop = Loop(*members, Checkpointer(folder, 60, {}, *members, clock), clock, StopSignals())
+    with folder.creating({}, {}):
+        loop.logger.start()
+    loop.store(parts.collector.start())
+    return loop
 
 
 def snapshot(module):

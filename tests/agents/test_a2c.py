@@ -8,7 +8,8 @@ import torch
 from gymnasium.spaces import Box, Discrete
 from scipy import stats
 
-from tests.toys import Static, assemble, assert_taping_changes_nothing, clock_at, train
+from rlx.data import Batch
+from tests.toys import Static, assemble, assert_taping_changes_nothing, clock_at, collect, train
 
 THREE_TO_ONE = [[math.log(3), 0, 2], [0, 0, 4]]  # each state's logits or means, then its value
 
@@ -25,7 +26,7 @@ def tabular(actions, table=THREE_TO_ONE, **loss):
 def objective(agent, *transitions):
     before, actions, returns, after, discounts = map(torch.tensor, zip(*transitions, strict=True))
     states = torch.eye(2)[torch.cat([before, after])][:, None]
-    return agent.objective(states, actions, returns.float(), discounts.float())
+    return agent.objective(Batch(states, actions, returns.float(), discounts.float(), {}))
 
 
 def test_the_discrete_loss_by_hand():
@@ -93,12 +94,11 @@ def test_the_env_gets_a_clipped_draw_and_the_replay_the_draw_itself():
     env = Static(action_space=Box(-1, 1, (2,)))
     parts = assemble(lambda: env, {}, "a2c")
     parts.agent.network.log_deviation.data.fill_(3)
-    parts.collector.start()
-    parts.collector.step(parts.agent.explore, parts.clock)
-    stored = parts.replay.ring.actions[0]
+    collect(parts, 1)
+    stored = parts.sampler.storage.actions[0]
     assert abs(stored).max() > 1 and env.received[0] == pytest.approx(stored.clip(-1, 1))
 
 
 @pytest.mark.parametrize("actions", [Discrete(3), Box(-1, 1, (2,))])
 def test_it_learns_the_same_bits_on_tape(actions):
-    assert_taping_changes_nothing(lambda: assemble(lambda: Static(None, actions), {}, "a2c"))
+    assert_taping_changes_nothing(lambda: Static(None, actions), {}, "a2c")

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from rlx.agents.agent import Batch, Turn
+from rlx.agents.agent import Batch, Iteration
+from rlx.data import Sequences
 from rlx.errors import RlxError
 from tests.toys import Static, assemble, clock_at, pictures
 
@@ -17,7 +18,13 @@ def make_agent(changes, shape=(5, 6), swap=(1, 0, 2)):
 
 def batch_of(states, actions):
     ones = torch.ones(len(actions))
-    return Batch(torch.tensor(states), torch.tensor(actions), ones, ones)
+    return Batch(torch.tensor(states), torch.tensor(actions), ones, ones, {})
+
+
+def shifts(state, reach):
+    padded = np.pad(state, [(0, 0), (reach,) * 2, (reach,) * 2, (0, 0)][: state.ndim], mode="edge")
+    offsets = itertools.product(range(2 * reach + 1), repeat=2)
+    return {padded[:, down : down + 5, across : across + 6].tobytes() for down, across in offsets}
 
 
 def random_states(count, shape, time=2):
@@ -37,15 +44,39 @@ def test_mirroring_flips_both_states_of_half_the_batch_and_swaps_their_actions(s
 @pytest.mark.parametrize("shape", [(5, 6), (5, 6, 3)])
 def test_a_shift_moves_all_frames_of_a_state_alike_by_any_offset_within_reach(shape):
     (state,) = random_states(1, shape)
-    padded = np.pad(state, [(0, 0), (2, 2), (2, 2), (0, 0)][: state.ndim], mode="edge")
-    offsets = itertools.product(range(5), repeat=2)
-    expected = {
-        padded[:, down : down + 5, across : across + 6].tobytes() for down, across in offsets
-    }
     agent = make_agent({"agent.augment.shift": 2}, shape)
     batch = agent.augment(batch_of(np.stack([state] * 400), [0] * 200))
     assert batch.states.shape == (400, 2, *shape)
-    assert {shifted.tobytes() for shifted in batch.states.numpy()} == expected
+    assert {shifted.tobytes() for shifted in batch.states.numpy()} == shifts(state, 2)
+
+
+def with_sequences(batch, next_states, actions):
+    ones = torch.ones(actions.shape)
+    sequences = Sequences(torch.tensor(actions), ones, torch.tensor(next_states), ones.bool(), {})
+    return batch._replace(sequences=sequences)
+
+
+@pytest.mark.parametrize("shape", [(5, 6), (5, 6, 3)])
+def test_a_mirrored_samples_whole_sequence_is_mirrored(shape):
+    later = random_states(15, shape).reshape(5, 3, 2, *shape)
+    batch = batch_of(random_states(10, shape), [0] * 5)
+    batch = make_agent(MIRROR, shape).augment(
+        with_sequences(batch, later, np.tile([0, 2, 1], (5, 1)))
+    )
+    assert batch.actions.tolist() == [1, 1, 0, 0, 0]
+    assert batch.sequences.actions.tolist() == [[1, 2, 0]] * 2 + [[0, 2, 1]] * 3
+    np.testing.assert_array_equal(batch.sequences.next_states[:2], later[:2, :, :, :, ::-1])
+    np.testing.assert_array_equal(batch.sequences.next_states[2:], later[2:])
+
+
+@pytest.mark.parametrize("shape", [(5, 6), (5, 6, 3)])
+def test_each_state_of_a_sequence_is_shifted_and_keeps_its_place(shape):
+    states = random_states(3, shape)
+    batch = batch_of(states[:1].repeat(400, axis=0), [0] * 200)
+    batch = with_sequences(batch, np.stack([states] * 200), np.zeros((200, 3), np.int64))
+    later = make_agent({"agent.augment.shift": 1}, shape).augment(batch).sequences.next_states
+    for step, state in enumerate(states):
+        assert {shifted.tobytes() for shifted in later[:, step].numpy()} == shifts(state, 1)
 
 
 def test_nothing_is_mirrored_unless_asked_for():
@@ -58,7 +89,7 @@ def test_nothing_is_mirrored_unless_asked_for():
 def test_updates_learn_from_the_mirrored_batch():
     agent = make_agent(MIRROR)
     before = agent.network.head.bias.clone()
-    agent.training_step(Turn(clock_at(), [batch_of(random_states(4, (5, 6), time=1), [0, 2])]))
+    agent.training_step(Iteration(clock_at(), [batch_of(random_states(4, (5, 6), time=1), [0, 2])]))
     assert (agent.network.head.bias != before).tolist() == [False, True, True]
 
 

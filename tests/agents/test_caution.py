@@ -16,5 +16,5 @@ def test_the_next_state_is_valued_as_if_some_actions_were_idle(share, wanted):
             network.head.bias.zero_()
         agent.target.network.head.bias[:2] = torch.tensor([8.0, 2.0])
     states = torch.zeros(2, *parts.chain.space.shape)
-    batch = Batch(states, torch.tensor([0]), torch.tensor([1.0]), torch.tensor([0.5]))
+    batch = Batch(states, torch.tensor([0]), torch.tensor([1.0]), torch.tensor([0.5]), {})
     assert agent.losses(batch)[1].item() == wanted

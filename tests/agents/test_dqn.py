@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 
-from rlx.agents.agent import Batch, Turn
+from rlx.agents.agent import Batch, Iteration
 from rlx.common.clock import Schedule
 from rlx.errors import RlxError
 from tests.toys import (
@@ -29,8 +29,8 @@ def make_agent(changes):
 
 def learn(agent, clock, reward=1.0):
     states, actions = torch.tensor(OBSERVATIONS), torch.tensor([0, 1, 2, 0])
-    batch = Batch(states, actions, torch.full((4,), reward), torch.full((4,), 0.5))
-    agent.training_step(Turn(clock, [batch]))
+    batch = Batch(states, actions, torch.full((4,), reward), torch.full((4,), 0.5), {})
+    agent.training_step(Iteration(clock, [batch]))
 
 
 @pytest.mark.parametrize("epsilon", [0, 0.3, 1])
@@ -86,7 +86,7 @@ def test_an_update_feeds_batch_norm_once_and_leaves_the_target_alone():
 def test_target_updates_carry_the_statistics(network):
     agent = make_agent({"network": network})
     learn(agent, clock_at())
-    agent.target.follow(clock_at(updates=1000))
+    agent.target.update(clock_at(updates=1000))
     observations = torch.tensor(OBSERVATIONS)
     assert agent.target(observations).equal(agent.network.eval()(observations))
 
@@ -112,7 +112,7 @@ def test_a_restored_agent_learns_and_explores_as_the_original(optimizer):
 
 
 def test_the_learning_rate_falls_with_env_steps():
-    agent = make_agent({"agent.lr": 0.01, "agent.optimizer.final_lr": 0.2})
+    agent = make_agent({"agent.lr": 0.01, "agent.optimizer.final_lr_fraction": 0.2})
     for steps, lr in [(0, 0.01), (500, 0.006), (1000, 0.002), (3000, 0.002)]:
         learn(agent, clock := clock_at(steps))
         assert agent.optimizer.param_groups[0]["lr"] == pytest.approx(lr)

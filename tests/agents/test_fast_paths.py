@@ -8,19 +8,19 @@ import torch
 from gymnasium.spaces import Box
 from torch import nn
 
-from rlx.agents.optimizer import LeanAdam
+from rlx.accelerate.kernels import fused_adam_step
 from rlx.networks import Cnn
 from rlx.networks.encoders import Convolution
 from rlx.networks.heads import QNetwork
 
 
 @pytest.mark.parametrize("frozen_bias", [False, True])
-def test_lean_adam_takes_the_steps_of_torchs_adamw(frozen_bias):
+def test_the_fused_kernel_takes_the_steps_of_torchs_adamw(frozen_bias):
     torch.manual_seed(0)
     lean = nn.Linear(5, 3)
     lean.bias.requires_grad_(not frozen_bias)
     plain = copy.deepcopy(lean)
-    fast = LeanAdam(lean.parameters(), 0.1, 0.01)
+    fast = torch.optim.AdamW(lean.parameters(), 0.1, weight_decay=0.01, fused=True)
     slow = torch.optim.AdamW(plain.parameters(), 0.1, weight_decay=0.01)
     for step in range(1, 7):
         inputs = torch.randn(4, 5)
@@ -29,7 +29,10 @@ def test_lean_adam_takes_the_steps_of_torchs_adamw(frozen_bias):
             optimizer.zero_grad()
             network(inputs).square().sum().backward()
         moving = [parameter for parameter in lean.parameters() if parameter.requires_grad]
-        fast.lean_step(moving, [parameter.grad for parameter in moving])
+        taken = fused_adam_step(fast, moving, [parameter.grad for parameter in moving])
+        assert taken == (step > 1), "the optimizer's own first step makes its state"
+        if not taken:
+            fast.step()
         slow.step()
     torch.testing.assert_close(lean.state_dict(), plain.state_dict())
 

@@ -8,7 +8,7 @@ import pytest
 import torch
 from gymnasium.spaces import Box, Discrete
 
-from rlx.agents.agent import Batch, Turn
+from rlx.agents.agent import Batch, Iteration
 from rlx.agents.dqn_loss import td_loss
 from tests.toys import Static, assemble, clock_at
 
@@ -29,7 +29,7 @@ def tabular(online, target, **options):
 def batch_of(transitions, states):
     before, actions, returns, after, discounts = map(torch.tensor, zip(*transitions, strict=True))
     observations = torch.eye(states)[torch.cat([before, after])][:, None]
-    return Batch(observations, actions, returns.float(), discounts.float())
+    return Batch(observations, actions, returns.float(), discounts.float(), {})
 
 
 def munchausen(alpha, temperature=0, clip=None):
@@ -144,7 +144,7 @@ def test_importance_weights_scale_each_samples_step_but_not_its_new_priority():
     priorities = []
     batch = batch_of([(0, 0, 4, 1, 0), (1, 1, 1, 0, 0)], 2)  # errors of 3 and -2
     batch = batch._replace(weights=torch.tensor([1, 0.25]), prioritise=priorities.append)
-    agent.training_step(Turn(clock_at(), [batch]))
+    agent.training_step(Iteration(clock_at(), [batch]))
     assert agent.take_metrics()["loss"] == (9 + 0.25 * 4) / 2
     assert priorities[0].tolist() == [3, 2]
     torch.testing.assert_close(agent.network.head.weight.T, torch.tensor([[1.3, 2], [5, 2.95]]))

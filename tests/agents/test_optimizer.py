@@ -3,8 +3,7 @@ import math
 import pytest
 import torch
 
-from rlx.agents.descent import Descent
-from rlx.agents.optimizer import OptimizerOptions
+from rlx.agents.optimizer import GradientStep, OptimizerOptions
 from tests.toys import clock_at
 
 
@@ -13,7 +12,7 @@ def descend(name, steps=1, weight_decay=0, clip_norm=None, clip_value=None):
     options = OptimizerOptions(name, 1, weight_decay, clip_norm, clip_value)
     weights = torch.nn.Parameter(torch.ones(2))
     optimizer = options.build([weights], lr=99)
-    step = Descent(lambda slope: (weights @ slope,), [weights], 0.1, optimizer, options, taped=True)
+    step = GradientStep(lambda slope: (weights @ slope,), optimizer, options, 0.1, None, True)
     for _ in range(steps):
         step(clock_at(), torch.tensor([3.0, -4]))
     return weights.tolist()

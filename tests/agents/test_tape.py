@@ -10,8 +10,9 @@ from gymnasium.spaces import Box
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rlx.agents.matmul import onednn_pays, through_onednn
-from rlx.agents.tape import PATIENCE, Tape
+from rlx.accelerate.kernels import onednn_pays, through_onednn
+from rlx.accelerate.tape import PATIENCE, Tape
+from rlx.errors import RlxError
 from rlx.networks import Encoder
 from tests.toys import (
     BATCH_NORM_CNN,
@@ -51,7 +52,20 @@ OPTIONS = {
 @given(st.fixed_dictionaries(OPTIONS))
 def test_dqn_learns_the_same_bits_on_tape(changes):
     env = functools.partial(Static, pictures(7, 7, 3))
-    assert_taping_changes_nothing(lambda: assemble(env, changes))
+    assert_taping_changes_nothing(env, changes)
+
+
+@pytest.mark.parametrize(
+    ("preset", "continuous"),
+    [
+        *((preset, False) for preset in ("dqn_classic", "rainbow", "a2c", "ppo")),
+        *((preset, True) for preset in ("a2c", "ppo", "td3")),
+    ],
+)
+def test_every_agent_learns_the_same_bits_without_acceleration(preset, continuous):
+    env = functools.partial(Static, None, Box(-1, 1, (2,)) if continuous else None)
+    changes = {"network": NORMED_MLP, "num_envs": 2, "agent.return_scale": 1}
+    assert_taping_changes_nothing(env, changes | {"agent.optimizer.clip_norm": 0.5}, preset)
 
 
 def test_a_tape_runs_the_python_once_and_other_shapes_as_they_come():
@@ -73,7 +87,7 @@ def test_a_tape_runs_the_python_once_and_other_shapes_as_they_come():
 
 
 def test_a_branch_on_a_value_is_refused_and_not_frozen():
-    with pytest.raises(TypeError, match="cannot repeat"):
+    with pytest.raises(RlxError, match="cannot repeat"):
         Tape(lambda x: x if x.sum() > 0 else -x)(torch.ones(2))
 
 

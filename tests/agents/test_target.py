@@ -19,7 +19,7 @@ def test_a_hard_copy_is_made_once_a_period_even_when_the_count_jumps_over_its_en
     for time, count in enumerate([4, 5, 5, 9, 12, 14, 15], 1):
         online.weight.fill_(time)
         others = dict.fromkeys(["steps", "episodes", "updates"], 100 * time)
-        target.follow(clock_at(**others | {unit: count}))
+        target.update(clock_at(**others | {unit: count}))
         held.append(target.network.weight.item())
     assert held == [0, 2, 2, 2, 5, 5, 7]
 
@@ -30,6 +30,6 @@ def test_a_soft_update_moves_by_tau_for_each_period_however_they_are_grouped(uni
     online, target = pair(every=2, unit=unit, tau=0.25)
     online.weight.fill_(64)
     for count in counts:
-        target.follow(clock_at(**{unit: count}))
+        target.update(clock_at(**{unit: count}))
     assert target.network.weight.item() == pytest.approx(16 + 12 + 9)
     assert online.weight.item() == 64

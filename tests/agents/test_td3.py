@@ -8,7 +8,7 @@ import torch
 from gymnasium.spaces import Box
 from torch import nn
 
-from rlx.agents.agent import Batch, Turn
+from rlx.agents.agent import Batch, Iteration
 from rlx.errors import RlxError
 from tests.toys import (
     Static,
@@ -52,7 +52,7 @@ def batch(next_state, discount=0.5, size=1):
     """From state 1 by action 0.5, with reward 1."""
     states = torch.tensor([1.0, next_state]).repeat_interleave(size).view(-1, 1, 1)
     return Batch(
-        states, torch.full((size, 1), 0.5), torch.ones(size), torch.full((size,), discount)
+        states, torch.full((size, 1), 0.5), torch.ones(size), torch.full((size,), discount), {}
     )
 
 
@@ -66,14 +66,14 @@ def batch(next_state, discount=0.5, size=1):
     ],
 )
 def test_the_critics_loss_by_hand(preset, next_state, discount, target):
-    loss, errors, _ = by_hand(preset).critic_loss(*batch(next_state, discount))
+    loss, errors, _ = by_hand(preset).critic_loss(batch(next_state, discount))
     wanted = [target - 2, target - 3][: 2 if preset == "td3" else 1]
     assert errors.tolist() == [wanted] and loss.item() == sum(error**2 for error in wanted)
 
 
 def test_importance_weights_scale_each_samples_loss():
     weighted = batch(4, size=2)._replace(weights=torch.tensor([1, 0.5]))
-    assert by_hand("td3").critic_loss(*weighted)[0].item() == (2**2 + 1**2) * 0.75
+    assert by_hand("td3").critic_loss(weighted)[0].item() == (2**2 + 1**2) * 0.75
 
 
 def test_the_actor_climbs_the_first_critic_by_hand():
@@ -86,7 +86,7 @@ def test_the_actor_climbs_the_first_critic_by_hand():
 @pytest.mark.parametrize(("next_state", "low", "high"), [(0, -0.3, 0.3), (7.2, 0.6, 1)])
 def test_smoothing_is_clipped_and_keeps_the_action_in_bounds(next_state, low, high):
     agent = by_hand("ddpg", {"agent.smoothing": {"deviation": 0.2, "clip": 0.3}})
-    _, errors, _ = agent.critic_loss(*batch(next_state, discount=1, size=20_000))
+    _, errors, _ = agent.critic_loss(batch(next_state, discount=1, size=20_000))
     actions = (errors + 2 - 1 - next_state) / 8
     assert [actions.min(), actions.max()] == pytest.approx([low, high], abs=1e-5)
     assert (actions < low + 1e-5).float().mean() == pytest.approx(
@@ -99,7 +99,7 @@ def test_the_actor_and_the_target_wait_for_the_delay(preset, wanted):
     agent, actor, target = make(preset), [], []
     for update in range(5):
         before = snapshot(agent)
-        agent.training_step(Turn(clock_at(updates=update), [batch(4)]))
+        agent.training_step(Iteration(clock_at(updates=update), [batch(4)]))
         moved = changed(agent, before)
         assert any(name.startswith("network.critics") for name in moved)
         actor.append(any(name.startswith("network.actor") for name in moved))
@@ -110,7 +110,7 @@ def test_the_actor_and_the_target_wait_for_the_delay(preset, wanted):
 def test_the_actors_step_moves_only_the_actor():
     agent = make(changes={"network": {"_target_": "rlx.networks.Mlp", "hidden": [3]}})
     before = snapshot(agent)
-    agent.fit_actor(clock_at(), torch.rand(4, 3))
+    agent.optimize_actor(clock_at(), torch.rand(4, 3))
     assert {name.split(".")[1] for name in changed(agent, before)} == {"actor"}
 
 
@@ -141,7 +141,7 @@ def test_mirroring_reverses_the_actions_that_the_env_names():
 
     mirror = {"agent.augment.mirror": True}
     states = torch.arange(16, dtype=torch.uint8).view(4, 1, 2, 2)
-    given = Batch(states.clone(), torch.full((2, 2), 0.5), torch.ones(2), torch.ones(2))
+    given = Batch(states.clone(), torch.full((2, 2), 0.5), torch.ones(2), torch.ones(2), {})
     flipped = assemble(env((-1, 1)), mirror, "td3").agent.augment(given)
     assert flipped.actions.tolist() == [[-0.5, 0.5], [0.5, 0.5]]
     assert flipped.states[::2].equal(states[::2].flip(3)) and flipped.states[1].equal(states[1])
@@ -151,4 +151,4 @@ def test_mirroring_reverses_the_actions_that_the_env_names():
 
 @pytest.mark.parametrize("changes", [{}, {"agent.prioritised": True, "precision": "bf16"}])
 def test_it_learns_the_same_bits_on_tape(changes):
-    assert_taping_changes_nothing(lambda: assemble(lambda: Static(None, WHEEL), changes, "td3"))
+    assert_taping_changes_nothing(lambda: Static(None, WHEEL), changes, "td3")

@@ -1,15 +1,21 @@
 import sys
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
 
 from rlx.envs.atari import Atari
 from rlx.errors import RlxError
+from tests.commands import unavailable
 from tests.toys import pictures
 
-pytest.importorskip("ale_py")
-
 NOOP = 0
+
+
+@pytest.fixture(scope="module", autouse=True)
+def ale():
+    if find_spec("ale_py") is None:
+        unavailable("ale_py is not installed")
 
 
 def make(id="Breakout", **changes):

@@ -135,7 +135,6 @@ def test_scoring_filming_and_a_users_own_env_all_see_the_same_statistics(trained
 
     scoring = GymBatch(normalised)
     scoring.load_state_dict(trained.state_dict())
-    scoring.load_state_dict({})
     with scoring.frozen():
         np.testing.assert_equal(first_step(scoring), expected)
 
@@ -144,6 +143,15 @@ def test_scoring_filming_and_a_users_own_env_all_see_the_same_statistics(trained
     own.reset(seed=0)
     observation, reward, *_ = own.step(0)
     np.testing.assert_equal((reward, observation), expected)
+
+
+def test_a_run_that_stored_no_statistics_estimates_them_while_it_plays(trained):
+    before = trained.state_dict()
+    trained.load_state_dict({})
+    np.testing.assert_equal(trained.state_dict(), before)
+    with trained.frozen():
+        first_step(trained)
+    assert round(trained.state_dict()["obs_rms.0"]["count"]) == 20
 
 
 def test_statistics_do_not_load_into_an_env_without_the_wrappers(trained):

@@ -58,4 +58,7 @@ def test_shaping_is_refused_where_the_env_has_no_potential():
 
 
 def test_the_blogs_scheme_has_the_weights_that_the_game_reports_as_its_own():
-    assert hydra_app.compose(["env=invaders", "reward=blog"])["reward"]["weights"] == BLOG_REWARDS
+    assert (
+        hydra_app.compose(["env=invaders", "reward=blog"]).config["reward"]["weights"]
+        == BLOG_REWARDS
+    )

@@ -4,9 +4,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from rlx.errors import RlxError
-from rlx.games.neon.rules import AnalogNeon
 from rlx.games.neon.drawing import draw
-from rlx.games.neon.rules import Neon, Wall
+from rlx.games.neon.rules import AnalogNeon, Neon, Wall
 
 
 def game_before(open_lanes, position, seconds=0.1):

@@ -3,9 +3,8 @@ import pygame
 import pytest
 
 from rlx.games.neon import play as neon_play
-from rlx.games.neon.rules import AnalogNeon
 from rlx.games.neon.drawing import draw
-from rlx.games.neon.rules import Neon
+from rlx.games.neon.rules import AnalogNeon, Neon
 from rlx.games.window import Window
 
 

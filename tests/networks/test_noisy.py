@@ -4,8 +4,7 @@ import pytest
 import torch
 from torch import nn
 
-from rlx.networks.noisy import NoisyLinear
-from rlx.networks.views import acting_view
+from rlx.networks.noisy import NoisyLinear, acting_view
 
 
 @pytest.fixture(autouse=True)

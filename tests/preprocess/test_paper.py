@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from rlx.config.world import make_chain
+from rlx.config.build_env import make_chain
 from rlx.preprocess import Observer
 from tests.toys import composed, pictures
 

@@ -1,7 +1,6 @@
 import pytest
 
-from rlx.common.clock import Budget, Clock
-from rlx.training.cadence import Cadence
+from rlx.common.clock import Budget, Cadence, Clock
 
 
 @pytest.mark.parametrize(

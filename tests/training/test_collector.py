@@ -1,37 +1,42 @@
 import copy
 import itertools
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from rlx.errors import RlxError
-from tests.toys import Numbered, Static, assemble, pictures
+from tests.toys import Numbered, Static, assemble, collect, pictures, store
 
 STACK = {"stack": {"_target_": "rlx.preprocess.Stack", "frames": 3}}
 DIFFERENCE = {"difference": {"_target_": "rlx.preprocess.Difference"}}
 NOISE = {"noise": {"_target_": "rlx.preprocess.SaltAndPepper", "amount": 0.3}}
 
 
-def collect(parts, rounds, explore=None):
-    for _ in range(rounds):
-        parts.collector.step(explore or parts.agent.explore, parts.clock)
-    return parts
-
-
-def started(make_env, changes=None):
+def started(make_env, changes=None, explore=None):
     parts = assemble(make_env, changes)
-    parts.collector.start()
-    return parts
+    parts.agent.explore = explore or parts.agent.explore
+    return collect(parts, 0)
+
+
+def sample(parts, size):
+    """A batch in NumPy, and the slot of each sample."""
+    sampler = parts.sampler
+    slots, batch = sampler.gather(
+        size, lambda n: sampler.rng.integers(len(sampler.storage), size=n)
+    )
+    arrays = {name: getattr(batch, name).numpy() for name in batch._fields[:4]}
+    return SimpleNamespace(slots=slots, **arrays)
 
 
 def test_stored_transitions_tell_the_truth_about_their_own_episode():
     changes = {"num_envs": 3, "preprocess": STACK, "agent.n_step": 3, "replay.capacity": 100}
     parts = collect(started(Numbered, changes), 60)
-    batch = parts.replay.sample(1000)
+    batch = sample(parts, 1000)
     open_until = {int(tag): int(time) for tag, time, _ in parts.envs.observe(np.arange(3))}
     kinds = set()
     for state, following, total, discount in zip(
-        *np.split(batch.windows, 2), batch.returns, batch.discounts, strict=True
+        *np.split(batch.states, 2), batch.returns, batch.discounts, strict=True
     ):
         tag, time, _ = state[-1].astype(int)
         length = Numbered().length(tag)
@@ -46,8 +51,8 @@ def test_stored_transitions_tell_the_truth_about_their_own_episode():
 
 
 def test_the_stored_action_is_the_one_that_led_to_the_next_frame():
-    batch = collect(started(Numbered, {"num_envs": 3}), 20).replay.sample(200)
-    before, after = np.split(batch.windows[:, -1, 2], 2)
+    batch = sample(collect(started(Numbered, {"num_envs": 3}), 20), 200)
+    before, after = np.split(batch.states[:, -1, 2], 2)
     assert (after - before).tolist() == batch.actions.tolist()
     assert set(batch.actions) == {0, 1, 2}
 
@@ -58,13 +63,14 @@ def test_sampling_gives_the_very_observations_that_the_agent_acted_on(tail):
     acted_on = {}
 
     def explore(observations, clock):
-        acted_on.update(zip(parts.replay.ring.heads.tolist(), observations.copy(), strict=True))
+        acted_on.update(zip(parts.sampler.storage.heads.tolist(), observations.copy(), strict=True))
         return np.zeros(2, np.int64)
 
-    batch = collect(parts, 12, explore).replay.sample(400)
+    parts.agent.explore = explore
+    batch = sample(collect(parts, 12), 400)
     assert set(batch.slots) == acted_on.keys()
     expected = np.array([acted_on[slot] for slot in batch.slots])
-    np.testing.assert_array_equal(parts.chain.tail(batch.windows)[:400], expected, strict=True)
+    np.testing.assert_array_equal(batch.states[:400], expected, strict=True)
 
 
 def test_episodes_are_reported_with_a_score_that_no_reward_setting_changes():
@@ -85,8 +91,8 @@ def test_a_lost_life_ends_the_return_but_not_the_episode():
             return *outcome, {"events": {"life_lost": self.time == 2}}
 
     parts = collect(started(lambda: Lives(9, 9)), 4)
-    batch = parts.replay.sample(100)
-    discounts = dict(zip(batch.windows[:100, 0, 1].tolist(), batch.discounts, strict=True))
+    batch = sample(parts, 100)
+    discounts = dict(zip(batch.states[:100, 0, 1].tolist(), batch.discounts, strict=True))
     assert discounts == {0: 0.5, 1: 0, 2: 0.5, 3: 0.5}
     assert parts.clock.episodes == 0
 
@@ -96,8 +102,12 @@ def test_a_reward_that_is_not_a_number_is_refused():
         def step(self, action):
             return self.frame(), np.nan, False, False, {}
 
-    with pytest.raises(RlxError, match="reward is NaN"):
+    with pytest.raises(RlxError, match="reward=nan"):
         collect(started(Broken), 1)
+    parts = started(Numbered)
+    parts.collector.reward = lambda outcome: outcome.scores * np.nan
+    with pytest.raises(RlxError, match="reward is NaN"):
+        collect(parts, 1)
 
 
 def test_the_seed_decides_the_episodes():
@@ -111,8 +121,11 @@ def test_the_seed_decides_the_episodes():
 def resumed(original, make_env, changes):
     parts = assemble(make_env, changes)
     parts.clock.load_state_dict(original.clock.state_dict())
-    parts.replay.load_state_dict(copy.deepcopy(original.replay.state_dict()))
-    return parts, parts.collector.restore(copy.deepcopy(original.collector.state_dict()))
+    parts.sampler.load_state_dict(copy.deepcopy(original.sampler.state_dict()))
+    parts.agent.explore = original.agent.explore
+    restarts = list(parts.collector.restore(copy.deepcopy(original.collector.state_dict())))
+    store(parts, restarts)
+    return parts, sum(len(restart.envs) for restart in restarts)
 
 
 def by_sight(observations, clock):
@@ -124,14 +137,14 @@ def by_sight(observations, clock):
 )
 def test_a_restored_collector_goes_on_exactly_as_the_original(make_env, steps):
     changes = {"num_envs": 3, "preprocess": steps}
-    original = collect(started(make_env, changes), 13, by_sight)
+    original = collect(started(make_env, changes, by_sight), 13)
     restored, lost = resumed(original, make_env, changes)
     original.collector.finished.clear()
     for parts in (original, restored):
-        collect(parts, 15, by_sight)
+        collect(parts, 15)
     assert lost == 0
     assert restored.collector.finished == original.collector.finished != []
-    np.testing.assert_equal(restored.replay.state_dict(), original.replay.state_dict())
+    np.testing.assert_equal(restored.sampler.state_dict(), original.sampler.state_dict())
 
 
 def test_an_env_that_does_not_repeat_loses_only_its_open_episodes():
@@ -144,9 +157,9 @@ def test_an_env_that_does_not_repeat_loses_only_its_open_episodes():
     changes = {"num_envs": 2, "preprocess": STACK}
     original = collect(started(lambda: Unrepeatable(4, 4), changes), 6)
     restored, lost = resumed(original, lambda: Unrepeatable(4, 4), changes)
-    batch = collect(restored, 4).replay.sample(500)
+    batch = sample(collect(restored, 4), 500)
     assert lost == 2
     assert [(e.length, e.score, e.reward) for e in restored.collector.finished] == [(4, 10, 10)] * 2
     assert len(set(batch.slots)) == 2 * (6 + 4)
-    tags_seen = np.hstack(np.split(batch.windows[..., 0], 2))
+    tags_seen = np.hstack(np.split(batch.states[..., 0], 2))
     assert (tags_seen == tags_seen[:, :1]).all()

@@ -2,38 +2,35 @@
 
 import numpy as np
 import pytest
-from lightning.pytorch import Trainer
 from lightning.pytorch.callbacks import LambdaCallback
-from lightning.pytorch.plugins.environments import LightningEnvironment
 
-from rlx.training.experience import Experience
-from tests.toys import BATCH_NORM_CNN, Numbered, Static, assemble, changed, pictures, snapshot
-
-pytestmark = pytest.mark.filterwarnings("ignore:::lightning")
-
-
-def experience_of(parts, stopping=lambda: False):
-    parts.collector.start()
-    return Experience(
-        parts.collector, parts.replay, parts.chain, parts.agent, parts.clock, stopping
-    )
+from tests.toys import (
+    BATCH_NORM_CNN,
+    Numbered,
+    Static,
+    assemble,
+    changed,
+    loop_of,
+    pictures,
+    snapshot,
+)
 
 
-def fit(parts, stopping=lambda: False):
-    """Train, and return the clock's (steps, updates) at the end of each Lightning step."""
-    turns, clock = [], parts.clock
-    note = LambdaCallback(on_train_batch_end=lambda *_: turns.append((clock.steps, clock.updates)))
-    Trainer(
-        accelerator="cpu",
-        max_epochs=1,
-        callbacks=[note],
-        logger=False,
-        enable_checkpointing=False,
-        enable_progress_bar=False,
-        enable_model_summary=False,
-        plugins=[LightningEnvironment()],
-    ).fit(parts.agent, experience_of(parts, stopping))
-    return turns
+@pytest.fixture
+def fit(tmp_path):
+    def fit(parts, stopping=lambda: False):
+        """Train, and return the clock's (steps, updates) after each round of collecting."""
+        rounds, clock, loop = [], parts.clock, loop_of(parts, tmp_path)
+        loop.pauses.append(lambda: True)
+        loop.signals.requested = stopping
+        note = LambdaCallback(
+            on_train_batch_end=lambda *_: rounds.append((clock.steps, clock.updates))
+        )
+        with loop.signals:
+            loop.run([note])
+        return rounds
+
+    return fit
 
 
 @pytest.mark.parametrize(
@@ -47,17 +44,17 @@ def fit(parts, stopping=lambda: False):
     ],
 )
 def test_the_step_budget_and_the_update_count_are_exact(
-    envs, steps_per_update, warmup, steps, expected
+    fit, envs, steps_per_update, warmup, steps, expected
 ):
     changes = {"agent.steps_per_update": steps_per_update, "agent.warmup": warmup}
     parts = assemble(Static, changes | {"num_envs": envs, "steps": steps})
     assert fit(parts) == expected
-    assert np.count_nonzero(parts.replay.ring.onward) == steps
+    assert np.count_nonzero(parts.sampler.storage.onward) == steps
     state = parts.agent.optimizer.state.get(parts.agent.network.head.weight, {"step": 0})
     assert state["step"] == expected[-1][1]
 
 
-def test_playing_never_runs_ahead_of_learning():
+def test_playing_never_runs_ahead_of_learning(fit):
     parts = assemble(Static, {"steps": 8, "num_envs": 2})
     explore, updates_when_acting = parts.agent.explore, []
 
@@ -70,18 +67,18 @@ def test_playing_never_runs_ahead_of_learning():
     assert updates_when_acting == [0, 2, 4, 6]
 
 
-def test_an_episode_budget_ends_with_its_last_episode():
+def test_an_episode_budget_ends_with_its_last_episode(fit):
     parts = assemble(Static, {"steps": None, "episodes": 2, "agent.steps_per_update": 4})
     assert fit(parts) == [(4, 1), (8, 2), (10, 2)]
 
 
-def test_a_stop_leaves_no_step_unlearned():
+def test_a_stop_leaves_no_step_unlearned(fit):
     parts = assemble(Static, {"num_envs": 2})
     assert fit(parts, stopping=lambda: parts.clock.steps >= 5)[-1] == (6, 6)
     assert parts.clock.steps == 6
 
 
-def test_the_trainer_trains_batch_norm_in_the_online_network_alone():
+def test_the_trainer_trains_batch_norm_in_the_online_network_alone(fit):
     parts = assemble(lambda: Static(pictures(5, 5)), {"network": BATCH_NORM_CNN, "steps": 6})
     target = snapshot(parts.agent.target)
     fit(parts)
@@ -89,14 +86,14 @@ def test_the_trainer_trains_batch_norm_in_the_online_network_alone():
     assert not changed(parts.agent.target, target)
 
 
-def test_each_batch_is_drawn_and_weighed_by_the_priorities_that_the_one_before_left():
+def test_each_batch_is_drawn_and_weighed_by_the_priorities_that_the_one_before_left(tmp_path):
     changes = {
         "agent.prioritised": True,
         "agent.priorities": {"exponent": 1, "correction": 1},
         "agent.batch_size": 1000,
         "num_envs": 2,
     }
-    batches = iter(next(iter(experience_of(assemble(Numbered, changes)))).batches)
+    batches = loop_of(assemble(Numbered, changes), tmp_path).batches()
     first = next(batches)
     assert (first.weights == 1).all()
     favourite = first.states[0, 0, 0]  # the tag of one of the two envs
@@ -108,7 +105,7 @@ def test_each_batch_is_drawn_and_weighed_by_the_priorities_that_the_one_before_l
 
 
 @pytest.mark.parametrize(("timed_out", "value"), [(False, 1), (True, 1 / (1 - 0.5))])
-def test_learned_values_look_past_a_time_limit_but_not_past_an_ending(timed_out, value):
+def test_learned_values_look_past_a_time_limit_but_not_past_an_ending(fit, timed_out, value):
     class OneStep(Static):
         def reset(self, *, seed=None, options=None):
             return np.zeros(4, np.float32), {}

@@ -2,8 +2,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from rlx.common import memory
 from rlx.errors import RlxError
-from rlx.replay import memory
 from tests.toys import Static, assemble, pictures
 
 STACK_OF_FOUR = {"preprocess": {"stack": {"_target_": "rlx.preprocess.Stack", "frames": 4}}}
@@ -14,8 +14,8 @@ def atari_sized():
 
 
 def test_stacked_atari_frames_cost_about_7_kb_a_step():
-    ring = assemble(atari_sized, STACK_OF_FOUR | {"replay.capacity": 100}).replay.ring
-    assert 7056 < sum(column.nbytes for column in ring.columns.values()) / 100 < 7100
+    storage = assemble(atari_sized, STACK_OF_FOUR | {"replay.capacity": 100}).sampler.storage
+    assert 7056 < sum(column.nbytes for column in storage.columns.values()) / 100 < 7100
 
 
 def test_a_replay_that_cannot_fit_is_refused_with_both_sizes(monkeypatch):

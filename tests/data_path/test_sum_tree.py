@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from rlx.replay.sum_tree import SumTree
+from rlx.data.replay import SumTree
 
 EVENLY = SimpleNamespace(random=lambda count: (np.arange(count) + 0.5) / count)
 
