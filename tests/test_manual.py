@@ -11,7 +11,7 @@ import pytest
 from rlx.cli.help import COMMANDS, help_text
 from rlx.games.window import Window
 from rlx.sweep import preflight
-from tests.commands import QUICK, ROOT, read_json
+from tests.commands import QUICK, ROOT, count_lines, read_json, read_rows
 from tests.screen.conftest import display, no_desktop, toy, x_server  # noqa: F401
 
 PAGES = {
@@ -24,7 +24,7 @@ SAVED_FILE = re.compile(
 )
 
 SCORING = ("eval.episodes=1", "eval.max_steps=3", "eval.video_seconds=0")
-TRAINING = (*QUICK, *SCORING, "eval.times=1", "steps=132", "replay.capacity=2000", "threads=1")
+TRAINING = (*QUICK, *SCORING, "eval.times=1", "steps=132", "threads=1")
 SEARCHING = ("sweep.trials=1", "sweep.confirm_seeds=0")
 AT_ONCE = ("+env.safety.countdown=0",)
 
@@ -117,6 +117,32 @@ def test_the_example_agent_learns_the_example_game(rlx):
         "hydra.run.dir=run",
     )
     assert read_json("run/result.json")["score_mean"] > 0.9
+
+
+def test_the_example_idea_learns_its_field_in_under_forty_lines(rlx):
+    save_files("extending.md")
+    files = Path("mine/predictive.py"), Path("mine/agent/predictive.yaml")
+    assert sum(map(count_lines, files)) < 40
+    choices = "env=catch", "agent=predictive", "preprocess=auto"
+    result = rlx("--config-dir", "mine", *choices, *QUICK, "steps=3000", "hydra.run.dir=run")
+    assert result.code == 0, result.err
+    rows = [row for row in read_rows("run/training.csv") if row["updates"]]
+    assert rows[-1]["offset_loss"] < rows[0]["offset_loss"] / 4
+
+
+def test_three_lines_of_python_train_an_agent(rlx, capsys):
+    example = blocks("python.md", ("python",))[0]
+    assert [example] == blocks("README.md", ("python",)) and len(example.split("\n")) - 2 == 3
+    exec(example.replace("20_000", "20_000, eval={'times': 2, 'episodes': 5}"), {})
+    assert float(capsys.readouterr().out.splitlines()[-1]) > 200
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_the_other_python_examples_work(reader, number):
+    example = blocks("python.md", ("python",))[number].replace("_000", "00")
+    example = example.replace('"agent.n_step=3"', f'"agent.n_step=3", *{QUICK}')
+    exec(example, names := {})
+    assert names["run"].result["env_steps"] == 2100 if number == 1 else len(names["observations"])
 
 
 def test_the_python_example_plays_an_episode(reader, capsys):

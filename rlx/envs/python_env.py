@@ -125,6 +125,8 @@ class BatchAsEnv(gym.Env[Any, Any]):
 class Scored(gym.Wrapper[Any, Any, Any, Any]):
     """Adds `info["score"]`, as the sum of the rewards, to an env that has none of its own."""
 
+    spec = None  # Gymnasium could not make it again from one
+
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
         self._score = 0.0
