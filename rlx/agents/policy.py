@@ -5,15 +5,16 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.spaces import Dict, Space, Tuple
+from gymnasium.spaces import Box, Dict, Space, Tuple
 
 from rlx.agents.agent import Agent
 from rlx.common.seeding import stream
 from rlx.envs.batch import EnvBatch
 from rlx.envs.checks import as_observation
+from rlx.envs.spaces import is_picture
 from rlx.envs.statistics import load_statistics
 from rlx.errors import RlxError
-from rlx.preprocess import Chain, Observer
+from rlx.preprocess import Chain, Observer, Resize
 
 
 class Policy:
@@ -54,6 +55,10 @@ class Policy:
     def see(self, observations: Sequence[Any] | np.ndarray) -> np.ndarray:
         """Take each env's next raw observation. Gives the network's input [envs, time, *frame]."""
         space, count = self.chain.raw_space, len(observations)
+        if is_picture(space) and Resize in map(type, self.chain.frame_steps.values()):
+            shape = np.shape(observations[0])
+            if shape != space.shape and len(shape) > 1 and shape[2:] == space.shape[2:]:
+                space = Box(0, 255, shape, np.uint8)  # a window may have any size
         if space.shape is not None and np.size(observations[0]) != np.prod(space.shape):
             raise RlxError(
                 f"This policy was trained on observations of shape {list(space.shape)}, but got "
