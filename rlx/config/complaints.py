@@ -7,7 +7,7 @@ from typing import Any
 from hydra.errors import MissingConfigException
 
 from rlx.common import tree
-from rlx.config import overrides, tuned
+from rlx.config import overrides
 from rlx.config.groups import built_in_groups
 from rlx.errors import RlxError, needs_extra, suggest
 
@@ -24,9 +24,6 @@ def translate(
     if misspelt := re.match(r"Could not override '([^']+)'\.\s+To append", text):
         if misspelt[1] == "env.id":
             return RlxError("env.id needs env=gym, or env=atari for an Atari game.")
-        if misspelt[1].startswith("tuned."):
-            name = tuned.new_names(misspelt[1].removeprefix("tuned."))[0][1]
-            return RlxError(f"{misspelt[1]} is now set under its own name: write agent.{name}=...")
         groups = built_in_groups()
         choices = [s for s in settings if re.fullmatch(rf"({'|'.join(groups)})=\w+", s)]
         keys = dict(tree.nodes(compose(choices)))

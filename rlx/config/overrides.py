@@ -12,6 +12,7 @@ from hydra.core.override_parser.types import Override, Quote, QuotedString, Rang
 from hydra.errors import HydraException
 
 from rlx.common import tree
+from rlx.config import tuned
 from rlx.errors import RlxError, suggest
 
 MOST_JOBS = 10_000
@@ -57,6 +58,9 @@ def count_values(override: Override) -> int:
 
 def unknown_key(key: str, known: Collection[str]) -> RlxError:
     """The error for a misspelt key; `lr` also finds `agent.lr`."""
+    if key.startswith("tuned."):
+        name = tuned.new_names(key.removeprefix("tuned."))[0][1]
+        return RlxError(f"{key} is now set under its own name: write agent.{name}=...")
     key = re.sub(r"^(agent\.)?learning_rate$", "lr", typed := key)
     by_last_part = sorted((name for name in known if name.endswith(f".{key}")), key=len)
     hint = suggest(by_last_part[0] if by_last_part else key, known)
