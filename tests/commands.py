@@ -85,7 +85,8 @@ def assert_same_run(one, other):
     import torch
 
     def timeless(row):
-        return {key: str(value) for key, value in row.items() if key != "train_seconds"}
+        kept = {key: value for key, value in row.items() if key != "train_seconds"}
+        return {key: value if value == value else "NaN" for key, value in kept.items()}
 
     assert count_lines(one / "episodes.csv") > 1
     for table in ("episodes.csv", "training.csv", "evaluations.csv"):
@@ -94,6 +95,7 @@ def assert_same_run(one, other):
     assert timeless(read_json(one / "result.json")) == timeless(read_json(other / "result.json"))
     last = saved_state(one), saved_state(other)
     best = saved_state(one, "best.pt"), saved_state(other, "best.pt")
+    assert repr(best[0].pop("spaces")) == repr(best[1].pop("spaces"))  # they hold names too
     for pair in (
         [state["agent"]["weights"] for state in last],
         [state["agent"]["optimizer"]["state"] for state in last],

@@ -81,7 +81,6 @@ MISTAKES = {
     "experiment=invaders_blog agent=a2c": ["DQN's options", "env=invaders network=blog_mlp"],
     "play env=neon agent=dqn": ["rlx play RUN"],
     "play neon": ["play env=neon"],
-    "eval . episodes=7": ["eval.episodes"],
     "init_from=nowhere": ["nowhere is missing"],
     "--config-dir nowhere": ["nowhere is not a folder"],
     "check preprocess.crop.top=0.9": ["leaves nothing"],
@@ -145,6 +144,10 @@ def test_resume_refuses_what_would_make_it_another_run(rlx, run, change, phrase)
     before = contents(run)
     assert_refused(rlx("resume", run, change), phrase)
     assert contents(run) == before
+
+
+def test_eval_refuses_a_setting_of_training(rlx, run):
+    assert_refused(rlx("eval", run, "episodes=7"), "only in training", "eval.episodes")
 
 
 def flip_a_byte(file):

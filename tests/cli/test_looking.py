@@ -56,7 +56,9 @@ def test_eval_on_a_changed_env_shows_the_change_and_leaves_the_run_alone(rlx, ru
 
 def test_eval_takes_a_whole_other_env(rlx):
     rlx(*TINY_CARTPOLE, "hydra.run.dir=run")
-    result = rlx("eval", "run", "env=gym", "env.id=CartPole-v0", "eval.episodes=2")
+    result = rlx(
+        "eval", "run", "env=gym", "env.id=CartPole-v0", "eval.episodes=2", "eval.video_seconds=0.1"
+    )
     assert "CartPole-v0" in result.out
     assert only(Path("run"), "video.webm").stat().st_size > 0
 
@@ -149,9 +151,9 @@ def test_check_shows_each_step_and_the_sizes(rlx, settings, lines):
     assert cv2.imread("out/check.png").std() > 0
 
 
-def test_a_policy_given_other_features_names_the_ones_it_knows(rlx):
+def test_a_policy_given_other_features_says_where_its_own_are_named(rlx):
     rlx(*TINY_INVADERS, "steps=48", "eval.max_steps=5", "hydra.run.dir=run")
     policy = library.load_policy("run")
-    with pytest.raises(RlxError, match=r"shape \[115\], but got \[24\].*'egocentric'"):
+    with pytest.raises(RlxError, match=r"shape \[115\], but got \[24\].*`env` in .*config.yaml"):
         policy(gym.make("rlx/Invaders-v0").reset(seed=0)[0])
     assert policy(gym.make("rlx/Invaders-v0", observation="egocentric").reset(seed=0)[0]) < 4

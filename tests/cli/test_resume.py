@@ -118,8 +118,17 @@ def test_sigterm_and_kill_lose_nothing_in_the_logs_or_in_wandb(rlx, spawn):
     assert sent == [row["env_steps"] for row in read_rows(table)]
 
 
-def test_a_longer_budget_keeps_the_schedules(rlx):
+def test_a_longer_budget_stretches_the_schedules(rlx):
     rlx(*TINY_CARTPOLE, "hydra.run.dir=grown")
+    first = read_rows("grown/training.csv")
+    assert rlx("resume", "grown", "steps=800").code == 0
+    rates = [row["lr"] for row in read_rows("grown/training.csv")[len(first) :]]
+    assert rates == sorted(rates, reverse=True)
+    assert rates[0] > 10 * first[-1]["lr"] and rates[-1] < 2 * first[-1]["lr"]
+
+
+def test_a_longer_budget_keeps_the_schedules_that_were_given(rlx):
+    rlx(*TINY_CARTPOLE, "schedule.steps=400", "hydra.run.dir=grown")
     assert "larger steps=N" in rlx("resume", "grown").out
     assert rlx("resume", "grown", "steps=8e2").code == 0
     planned = ("steps=800", "schedule.steps=400")
@@ -131,7 +140,7 @@ def test_a_longer_budget_keeps_the_schedules(rlx):
 
 def test_a_longer_budget_completes_the_rollout_that_the_first_one_cut(rlx):
     settings = ("env=gym", "env.id=CartPole-v1", *TINY_A2C, "agent.batch_size=48")
-    rlx(*settings, "hydra.run.dir=grown")
+    rlx(*settings, "schedule.steps=400", "hydra.run.dir=grown")
     rlx("resume", "grown", "steps=800")
     rlx(*settings, "steps=800", "schedule.steps=400", "hydra.run.dir=planned")
     grown, planned = (saved_state(run)["agent"]["weights"] for run in ("grown", "planned"))
@@ -171,7 +180,8 @@ def test_a_full_disk_leaves_the_last_checkpoint(rlx, spawn):
         ((*TINY_CARTPOLE, "agent.lr=1e30"), "Lower agent.lr"),
     ],
 )
-def test_nan_stops_the_run_and_keeps_the_last_good_checkpoint(rlx, settings, cause):
+def test_nan_stops_the_run_and_keeps_the_last_good_checkpoint(rlx, monkeypatch, settings, cause):
+    monkeypatch.setattr("rlx.training.checkpointer.TIME_SHARE", float("inf"))  # saves at once
     result = rlx(*settings, "checkpoint.every_seconds=1e-6", "hydra.run.dir=run")
     assert result.code == 1 and cause in result.err
     state = saved_state("run")
@@ -225,7 +235,7 @@ def test_a_run_saves_when_its_reader_has_gone_too(rlx, spawn, number):
 
 
 @pytest.mark.parametrize(
-    ("save", "whole"),
+    ("save", "readable"),
     [
         (lambda text: text.strip().replace("\n", "\r\n").encode("utf-8-sig"), True),
         (lambda text: text.replace(",", ";").encode(), False),
@@ -233,12 +243,12 @@ def test_a_run_saves_when_its_reader_has_gone_too(rlx, spawn, number):
     ],
     ids=["Notepad", "semicolons", "UTF-16"],
 )
-def test_a_log_that_was_saved_again_never_costs_the_run(rlx, run, save, whole):
+def test_a_log_that_was_saved_again_never_costs_the_run(rlx, run, save, readable):
     before = (run / "evaluations.csv").read_text()
     (run / "evaluations.csv").write_bytes(save(before))
     assert rlx("resume", run, "steps=208").code == 0
-    assert (run / "evaluations.csv").read_text().startswith(before) == whole
-    assert [bak.read_bytes() for bak in run.glob("*.bak")] == [save(before)] * (not whole)
+    assert (run / "evaluations.csv").read_text().startswith(before)
+    assert [bak.read_bytes() for bak in run.glob("*.bak")] == [save(before)] * (not readable)
 
 
 def test_an_edited_recipe_is_refused(rlx, run):

@@ -187,6 +187,7 @@ def test_runs_that_start_together_get_a_folder_each(spawn, tmp_path):
     assert len(list(tmp_path.glob("outputs/*/result.json"))) == 2
 
 
+@pytest.mark.slow
 def test_of_two_runs_that_race_for_a_folder_one_is_refused(spawn, tmp_path):
     started = [spawn(*TINY_CARTPOLE, f"seed={seed}", "hydra.run.dir=run") for seed in (0, 1)]
     outputs = [process.communicate()[0] for process in started]

@@ -42,7 +42,8 @@ def save(score=1.0, *, curve=(), choices=None, typed=(), at=None, **config):
     lines = ["env_steps,train_seconds,score_mean", *(",".join(map(str, row)) for row in curve)]
     (path / "evaluations.csv").write_text("\n".join(lines) + "\n")
     if score is not None:
-        result = {"score_mean": score, "env_steps": 100, "train_seconds": 2, "random_score": 0}
+        steps = max([100, *(row[0] for row in curve)])
+        result = {"score_mean": score, "env_steps": steps, "train_seconds": 2, "random_score": 0}
         (path / "result.json").write_text(json.dumps(result))
     return path
 
@@ -86,7 +87,9 @@ def test_ranks_settings_over_their_seeds(capsys):
     assert (best["mean"], best["iqm_low"], best["iqm_high"]) == ("257.5", "0", "1000")
     assert (other["iqm"], other["chance_beats_best"], other["verdict"]) == ("-2.5", "0", "worse")
     assert other["config.agent.lr"] == "0.1"
-    assert re.search(r"2 +agent.lr=0.1 +4 +-2.5 +-9 to -1 +0% +worse", capsys.readouterr().out)
+    assert re.search(
+        r"2 +agent.lr=0.1 +4 +-2.50 +-9.00 to -1.00 +0% +worse", capsys.readouterr().out
+    )
 
 
 def test_says_when_seeds_are_too_few(capsys):

@@ -12,7 +12,7 @@ from optuna.storages.journal import JournalFileBackend, JournalStorage
 from optuna.trial import TrialState
 
 from rlx.sweep import preflight
-from tests.commands import QUICK, TINY_A2C, read_json, slow, toy, wait_for, wandb_records
+from tests.commands import QUICK, TINY_A2C, read_json, toy, wait_for, wandb_records
 
 BRIEF = ("steps=320", "agent.warmup=40", "agent.batch_size=16", "network.hidden=[16]", *QUICK)
 SEARCH = ("-m", "sweep=optuna", "sweep.confirm_seeds=0", *BRIEF)
@@ -125,7 +125,8 @@ def test_two_processes_share_one_study(spawn, rlx, monkeypatch):
     assert any("To run the winner" in output for output in outputs)
 
 
-@pytest.mark.parametrize("launcher", ["joblib", slow("submitit_local")])
+@pytest.mark.slow
+@pytest.mark.parametrize("launcher", ["joblib", "submitit_local"])
 def test_hydras_launchers_run_the_trials(spawn, rlx, launcher):
     process = spawn(*CARTPOLE, "sweep.trials=2", f"hydra/launcher={launcher}")
     output = process.communicate()[0]
