@@ -82,7 +82,7 @@ def train(
     `agent` is a name, or a subclass of one of rlx's agents. `callbacks` and `loggers` are
     Lightning's.
     """
-    command = python_call.command(overrides, settings, config_dir)
+    command = python_call.command(overrides, settings, config_dir, callbacks)
     job, default_dir = python_call.new_job(command, env, agent)
     folder, python_env = RunFolder(run_dir or default_dir), None if isinstance(env, str) else env
     return train_job(job, folder, python_env, callbacks, loggers, given=job.given)
@@ -143,7 +143,10 @@ def resume(
 
     `env` is for a run whose env came from Python. `trust` lets the run's config name other code.
     """
-    folder, changes = RunFolder(run), python_call.command(overrides, settings, config_dir)
+    folder, changes = (
+        RunFolder(run),
+        python_call.command(overrides, settings, config_dir, callbacks),
+    )
     job, record = saved.resuming(folder, changes, trust=trust or isinstance(run, Run))
     job = python_call.with_env(job, env)
 
@@ -176,7 +179,7 @@ def resume(
 def evaluate(
     run: Folder,
     *,
-    env: PythonEnv | None = None,
+    env: str | PythonEnv | None = None,
     overrides: Sequence[str] = (),
     trust: bool = False,
     config_dir: Folder | None = None,
@@ -186,6 +189,8 @@ def evaluate(
 
     They go to a new folder under the run's `eval/` too, with a video.
     """
+    if isinstance(env, str):
+        overrides, env = [*python_call.choose_env(env), *overrides], None
     folder, changes = RunFolder(run), python_call.command(overrides, settings, config_dir)
     job = saved.playing(folder, changes, trust=trust or isinstance(run, Run))
     config = parse(job.config)
@@ -217,13 +222,14 @@ def load_policy(run: Folder, *, trust: bool = False) -> Policy:
     A run whose config names code from outside rlx loads only with `trust=True`.
     """
     folder, on_cpu = RunFolder(run), hydra_app.Command(["device=cpu"])
-    config = parse(saved.load_job(folder, on_cpu, trust=trust or isinstance(run, Run)).config)
+    job = saved.load_job(folder, on_cpu, trust=trust or isinstance(run, Run))
 
     from rlx.config.build import make_policy
     from rlx.runs import checkpoint
 
     with checkpoint.load(folder, folder.best) as best:  # with its spaces, no env need be made
         stand_in = best["spaces"] and spaces_only(best["spaces"])
+    config = parse(Job(job.template | {"env": {}}).config if stand_in else job.config)
     with closing(build_env.make_envs(config, stand_in)) as envs:
         return make_policy(config, envs, folder)
 

@@ -6,6 +6,8 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import gymnasium as gym
@@ -20,8 +22,11 @@ from lightning.pytorch.callbacks import EarlyStopping, ModelCheckpoint
 from lightning.pytorch.loggers import CSVLogger
 
 import rlx as api
-from rlx.agents.dqn import DQN
+from rlx.agents.dqn import DQN, DQNOptions
+from rlx.config.user_code import describe_code
+from rlx.envs.python_env import describe_env
 from rlx.errors import RlxError
+from rlx.training.evaluator import Evaluator
 from tests.commands import SMALL, TINY_CARTPOLE, assert_same_run, read_rows
 from tests.toys import Static
 
@@ -75,21 +80,29 @@ def test_a_run_on_a_function_needs_the_same_env_again(rlx):
     run = train(lambda: cartpole(), run_dir="run")
     assert api.load_policy("run")(np.zeros(4, np.float32)) in (0, 1)
     assert "env=..." in rlx("resume", "run", "steps=800").err
-    with pytest.raises(RlxError, match=r"env\.digest"):
+    with pytest.raises(RlxError, match="not the env"):
         api.resume(run, env=lambda: cartpole(max_episode_steps=9), steps=800)
     assert api.resume("run", env=cartpole, steps=800).result["env_steps"] == 800
     train(lambda: cartpole(sutton_barto_reward=True), run_dir="other")
     assert rlx("compare", "run", "other").out.count("1 setting, 1 run") == 2
 
 
+@dataclass(frozen=True)
+class MarkedOptions(DQNOptions):
+    mark: float = 1
+
+
 class Marked(DQN):
+    Options = MarkedOptions
+
     def update(self, batch, clock):
         super().update(batch, clock)
-        self.log("mark", 7)
+        self.log("mark", self.options.mark)
 
 
 def test_a_subclass_is_an_agent():
-    assert train("CartPole-v1", Marked).history["training"]["mark"][-1] == 7
+    run = api.train("CartPole-v1", Marked, overrides=[*SMALL, "agent.mark=7"], steps=80)
+    assert run.history["training"]["mark"][-1] == 7
 
 
 def test_lightnings_own_callbacks_and_loggers_work():
@@ -177,6 +190,8 @@ def test_any_env_is_a_gymnasium_env_with_a_score(name):
         ("neon", {"stpes": 5}, "'steps'"),
         ("neon", {"overrides": "steps=5"}, "is a list"),
         ("neon", {"agent": "ppo", "replay": {"capacity": 50}}, "has no effect"),
+        ("neon", {"gamma": 0.9}, "overrides="),
+        ("neon", {"callbacks": [print]}, "Callback objects"),
         ("neon", {"agent": int}, "derive it"),
         (lambda: gym.make_vec("CartPole-v1"), {}, "one copy"),
         (cartpole, {"overrides": ["+env.kwargs.x=1"]}, "comes from Python"),
@@ -186,3 +201,69 @@ def test_a_mistake_is_explained_and_leaves_nothing(env, options, phrase):
     with pytest.raises(RlxError, match=phrase):
         api.train(env, **options)
     assert not Path("outputs").exists()
+
+
+class Long(Static):
+    """Pays only when its fiftieth step ends it."""
+
+    def __init__(self, cash=0):
+        super().__init__()
+        self.cash = cash
+
+    def step(self, action):
+        self.cash += 1
+        observation, *_ = super().step(action)
+        return observation, float(self.time == 50), self.time == 50, False, {}
+
+
+def test_evaluating_on_a_single_copy_cuts_no_episode_short_and_resumes_exactly(monkeypatch):
+    options = {"steps": 600, "eval": {"times": 20, "episodes": 1}}
+    whole = train(Long(), **options)
+    assert whole.history["episodes"]["length"].tolist() == [50] * 12
+    assert whole.history["evaluations"]["env_steps"].tolist() == [*range(50, 601, 50)]
+
+    play, env = Evaluator.play, Long()
+
+    def interrupted(*arguments):
+        monkeypatch.setattr(Evaluator, "play", play)
+        os.kill(os.getpid(), signal.SIGINT)
+        return play(*arguments)
+
+    monkeypatch.setattr(Evaluator, "play", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        train(env, run_dir="cut", **options)
+    assert_same_run(api.resume("cut", env=env).folder, whole.folder)
+
+
+def test_envs_that_differ_in_an_argument_are_told_apart():
+    def lake(first_row):
+        return gym.make("FrozenLake-v1", desc=[first_row, "FG"])
+
+    def sticky(chance):
+        return gym.wrappers.StickyAction(cartpole(), chance)
+
+    for make, one, other in ((lake, "SF", "SH"), (sticky, 0.1, 0.9), (Long, 1, 2)):
+        assert describe_env(make(one)) == describe_env(partial(make, one))
+        assert describe_env(make(one)) != describe_env(make(other))
+
+
+def test_an_edit_to_a_class_in_a_notebook_changes_the_codes_digest(monkeypatch):
+    digests = []
+    for cell in ("return 1", "return 1  # the same", "return 2"):
+        exec(f"class Mine:\n    def loss(self): {cell}", names := {})
+        monkeypatch.setattr("__main__.Mine", names["Mine"], raising=False)
+        digests.append(describe_code([{"agent": {"_target_": "__main__.Mine"}}])["digest"])
+    assert digests[0] == digests[1] != digests[2]
+
+
+def test_a_policy_loads_without_the_secret_that_its_env_needed(monkeypatch):
+    monkeypatch.setenv("LIMIT", "20")
+    run = train(**{"+env.kwargs.max_episode_steps": "${oc.decode:${oc.env:LIMIT}}"})
+    assert (
+        api.evaluate(
+            run, env="CartPole-v1", eval={"episodes": 2}, overrides=["eval.video_seconds=0"]
+        )["eval_episodes"]
+        == 2
+    )
+    monkeypatch.delenv("LIMIT")
+    assert api.load_policy(run)(np.zeros(4)) in (0, 1)

@@ -144,8 +144,5 @@ class A2C(Agent):
             return None
         return torch.from_numpy(self._policy(observations)).softmax(1).numpy()
 
-    def schedules(self, clock: Clock) -> dict[str, float]:
-        return {"lr": self.options.optimizer.scheduled(self.options.lr, clock)}
-
     def unused_settings(self) -> dict[str, str]:
         return {} if self.continuous else {"initial_deviation": "this env's actions are discrete"}

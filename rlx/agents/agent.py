@@ -14,7 +14,7 @@ from lightning.pytorch import LightningModule
 from torch import Tensor, nn
 
 from rlx.accelerate import Tape, is_recordable
-from rlx.agents.optimizer import GradientStep, Objective
+from rlx.agents.optimizer import GradientStep, Objective, OptimizerOptions
 from rlx.common.clock import Clock
 from rlx.data import Batch, ReplayOptions, RolloutOptions
 from rlx.envs.spaces import ActionKind
@@ -37,7 +37,7 @@ class AgentSpec:
     """Raises where mirroring would be wrong. None if the agent is only going to play."""
     device: torch.device
     bf16: bool = False  # whether to learn with the encoder in bfloat16; acting never does
-    accelerate: bool = True  # whether modules that ask for it may run from a tape
+    accelerate: bool = True  # whether `rlx.accelerate` may record the modules that ask for it
 
 
 class Iteration(NamedTuple):
@@ -103,7 +103,8 @@ class Agent(LightningModule, ABC):
 
     def schedules(self, clock: Clock) -> dict[str, float]:
         """The present value of each scheduled setting, for the logs."""
-        return {}
+        scheduled = isinstance(getattr(self.options, "optimizer", None), OptimizerOptions)
+        return {"lr": self.options.optimizer.scheduled(self.options.lr, clock)} if scheduled else {}
 
     def unused_settings(self) -> dict[str, str]:
         """Its options that have no effect as the others are set, each with the reason."""

@@ -134,8 +134,4 @@ class DQN(Agent):
         return unused
 
     def schedules(self, clock: Clock) -> dict[str, float]:
-        options = self.options
-        return {
-            "epsilon": options.epsilon(clock),
-            "lr": options.optimizer.scheduled(options.lr, clock),
-        }
+        return {"epsilon": self.options.epsilon(clock)} | super().schedules(clock)

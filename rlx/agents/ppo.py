@@ -1,7 +1,6 @@
 """Proximal policy optimisation (Schulman et al., 2017), on A2C's network and policy."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -11,7 +10,6 @@ from torch import Tensor
 from rlx.accelerate import recordable
 from rlx.agents.a2c import A2C, A2COptions, actor_critic_loss, standardised
 from rlx.agents.agent import Batch, Extras
-from rlx.agents.optimizer import GradientStep
 from rlx.common.clock import Clock
 from rlx.common.quantities import Count, Fraction, Positive
 
@@ -90,11 +88,7 @@ class PPO(A2C):
         advantages = generalised_advantages(errors, weights, batch.successors)
         return advantages, advantages + values
 
-    @cached_property
-    def optimize(self) -> GradientStep:
-        return self.gradient_step(self.minibatch_loss, self.options.lr)
-
-    def minibatch_loss(
+    def objective(  # type: ignore[override]
         self, states: Tensor, actions: Tensor, old: Tensor, advantages: Tensor, targets: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
         """The loss, the entropy, and an estimate of how far the policy has moved from the `old`."""

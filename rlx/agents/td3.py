@@ -135,5 +135,4 @@ class TD3(Agent):
         return unused
 
     def schedules(self, clock: Clock) -> dict[str, float]:
-        options = self.options
-        return {"noise": options.noise(clock), "lr": options.optimizer.scheduled(options.lr, clock)}
+        return {"noise": self.options.noise(clock)} | super().schedules(clock)

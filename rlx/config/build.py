@@ -51,7 +51,8 @@ def make_experiment(job: Job, folder: RunFolder, python_env: PythonEnv | None = 
     with ExitStack() as on_error:
         envs = make_envs(settings, python_env)
         on_error.callback(envs.close)
-        if (reason := envs.single_copy()) and settings.num_envs > 1:
+        stored_with_many = settings.num_envs > 1 and folder.last.exists()
+        if (reason := None if stored_with_many else envs.single_copy()) and settings.num_envs > 1:
             if "num_envs" in job.given:
                 raise RlxError(f"num_envs={settings.num_envs}, but {reason}. Set num_envs=1.")
             settings = parse((job := job.changed(["num_envs=1"])).config)
@@ -72,6 +73,7 @@ def make_experiment(job: Job, folder: RunFolder, python_env: PythonEnv | None = 
             evaluator: Evaluator = LiveEvaluator(collector, chain, settings.seed, max_steps)
         else:
             collector = Collector(envs, chain, reward, settings.num_envs, settings.seed)
+            collector.shares_env = bool(reason)
             scoring = envs if reason else make_envs(settings, python_env)
             evaluator = make_evaluator(settings, scoring, chain, single=bool(reason))
             evaluator.between_steps = signals.raise_if_requested

@@ -73,7 +73,8 @@ class Experiment:
         loop, stored, outcome = self.loop, self.job.stored, None
         quoted = shlex.quote(str(self.folder.path)) + (" --trust" if objection(stored) else "")
         from_python = stored["env"][TARGET] == FromPython.TARGET
-        in_python = f"rlx.resume({str(self.folder.path)!r}, env=...)"
+        in_python = f"rlx.resume({str(self.folder.path)!r}, {'env=..., ' * from_python}trust=True)"
+        from_python |= "'__main__." in str(stored)  # a class that only this program has
         hint = resume_hint or (in_python if from_python else f"rlx resume {quoted}")
         self._announce()
         with ExitStack() as stack, suppress(Stopped):
@@ -109,8 +110,8 @@ class Experiment:
         budget = " or ".join(f"{limit:,} {unit}" for unit, limit in limits if limit)
         say(f"Playing {envs.description}.")
         say(f"Training for {budget} on {agent.device.type}, seed {settings.seed}.")
-        if (reason := envs.single_copy()) and not isinstance(envs, LiveEnv):
-            say(f"Training and scoring take turns on one copy: {reason}.")
+        if self.loop.collector.shares_env:
+            say(f"Training and scoring take turns on one copy: {envs.single_copy()}.")
         say(f"Run folder: {self.folder.path}")
         name, steps = agent.options.first_update()
         if settings.steps and settings.steps <= steps:

@@ -15,7 +15,7 @@ from rlx.common.seeding import global_seed
 from rlx.errors import RlxError
 
 BF16_PIXELS = 100_000
-"""In a batch of pictures. Below it, converting to bfloat16 costs more than it saves."""
+"""The fewest pixels in a batch for which converting to bfloat16 saves more than it costs."""
 WEIGHT_COPIES = 5
 """The weights, their target, their gradients, and Adam's two averages."""
 

@@ -11,7 +11,7 @@ from rlx.common import tree
 from rlx.errors import RlxError
 
 MOST_REFERENCES = 10_000
-"""That resolving a config may follow. Ten lines that each repeat the last ten times never end."""
+"""The most that a config may expand to. Ten lines that each repeat the last could run for ever."""
 REFERENCE = re.compile(r"(?:\$\{\s*|oc\.(?:select|dict\.\w+):\s*'?)([\w.]*)(?![\w.]*:)")
 ENVIRONMENT = re.compile(r"\$\{\s*oc\.env\s*:")
 

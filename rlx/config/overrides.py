@@ -16,7 +16,7 @@ from rlx.config import tuned
 from rlx.errors import RlxError, suggest
 
 MOST_JOBS = 10_000
-"""Of a grid, and the most trials of a search."""
+"""The most jobs in a grid, and the most trials in a search."""
 FOLDER_KEYS = ("hydra.run.dir", "hydra.sweep.dir", "init_from")
 
 
@@ -48,7 +48,7 @@ def parse(argument: str) -> Override:
 
 
 def count_values(override: Override) -> int:
-    """Of a list or a range, without making them."""
+    """How many values a list or a range has, without making them."""
     sweep: Any = override.value()
     if isinstance(sweep, RangeSweep):
         start, stop, step = map(float, (sweep.start, sweep.stop, sweep.step or 1))  # type: ignore[arg-type]

@@ -48,7 +48,8 @@ def playing(folder: RunFolder, changes: Command, *, trust: bool) -> Job:
 
 def resuming(folder: RunFolder, changes: Command, *, trust: bool) -> tuple[Job, dict[str, Any]]:
     """The config to go on with, and what that changes in the run's record."""
-    record, stored = folder.read_record(), tree.values(folder.read_config())
+    record, config = folder.read_record(), folder.read_config()
+    stored = tree.values(config) | dict(tree.leaves(config))
     given = {override.key_or_group: override.value() for override in changes.parsed}
     for key, value in given.items():
         confirms_secret = key in record["secrets"] and value == stored.get(key)

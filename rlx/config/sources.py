@@ -167,6 +167,7 @@ def _parents(config_path: str, content: dict[str, Any]) -> list[str]:
         if isinstance(entry, dict):
             entry = "".join(f"{k}/{name}" for k, name in entry.items() if "override " not in k)
         if isinstance(entry, str) and entry not in ("", "_self_"):
+            entry = re.sub(r"@\w*|\.yaml$|^optional ", "", entry)
             parents.append((entry if entry.startswith("/") else f"{group}/{entry}").lstrip("/"))
     return parents
 

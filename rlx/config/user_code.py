@@ -3,8 +3,10 @@
 import ast
 import hashlib
 import importlib.util
+import re
 import site
 import subprocess
+import sys
 import sysconfig
 import traceback
 from collections.abc import Iterable, Iterator
@@ -26,15 +28,29 @@ LIBRARIES = (
 
 def describe_code(configs: Iterable[dict[str, Any]]) -> dict[str, str | None] | None:
     """A digest of the modules and of the user's others that they import, and their git commit."""
+    names = {
+        str(value).partition(":")[0]
+        for config in configs
+        for key, value in leaves(config)
+        if key.endswith((TARGET, "env.env_class")) or (key == "env.id" and ":" in str(value))
+    }
     files: dict[str, Path] = {}
-    for key, value in (leaf for config in configs for leaf in leaves(config)):
-        if key.endswith(TARGET) or (key.rpartition(".")[0] == "env" and ":" in str(value)):
-            _gather(str(value).partition(":")[0], files)
-    if not files:
-        return None
+    for name in names:
+        _gather(name, files)
     texts = [importlib.util.decode_source(files[name].read_bytes()) for name in sorted(files)]
+    texts += [_methods(name) for name in sorted(names) if name.startswith("__main__.")]
+    if not texts:
+        return None
     digest = hashlib.sha256(repr(texts).encode()).hexdigest()[:8]
-    return {"digest": digest, "commit": _commit(files[min(files)].parent)}
+    return {"digest": digest, "commit": _commit(files[min(files)].parent if files else Path())}
+
+
+def _methods(name: str) -> str:
+    """The compiled code of a class in a script or notebook, whose other lines change every run."""
+    cls = vars(sys.modules["__main__"]).get(name.removeprefix("__main__."))
+    codes = [getattr(item, "__code__", None) for item in getattr(cls, "__dict__", {}).values()]
+    parts = [(code.co_code, code.co_names, code.co_consts) for code in codes if code]
+    return re.sub(r"<code object.*?line \d+>", "", repr(parts))
 
 
 def _gather(name: str, files: dict[str, Path]) -> None:
@@ -51,11 +67,7 @@ def _gather(name: str, files: dict[str, Path]) -> None:
 def _user_modules(name: str) -> Iterator[tuple[str, Path]]:
     """Found on disk, not imported: a library must not be loaded just to learn that it is one."""
     first, *rest = name.split(".")
-    try:
-        spec = importlib.util.find_spec(first)
-    except ValueError, ImportError:  # such as a notebook's __main__
-        return
-    if spec is None:
+    if first in ("", "__main__") or not (spec := importlib.util.find_spec(first)):
         return
     packages = [Path(folder) for folder in spec.submodule_search_locations or ()]
     for path in packages or [Path(spec.origin or "").with_suffix("")]:

@@ -106,10 +106,10 @@ def locate(node: Mapping[str, Any], where: str, *bases: type) -> tuple[Any, dict
     try:
         target = pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError) as error:
-        raise RlxError(
-            f"{where}.{TARGET}={name} cannot be imported: {error}. "
-            "Check its spelling, and name your module's folder with --config-dir."
-        ) from error
+        remedy = "Check its spelling, and name your module's folder with --config-dir."
+        if name.startswith("__main__."):
+            remedy = "It was defined in a script or notebook: open the run from there."
+        raise RlxError(f"{where}.{TARGET}={name} cannot be imported: {error}. {remedy}") from error
     if not (isinstance(target, type) and issubclass(target, bases)):
         if any(base.__module__ == "gym.core" for base in getattr(target, "__mro__", ())):
             raise old_api(f"{where}.{TARGET}={name} is no gymnasium.Env")

@@ -77,5 +77,5 @@ class RolloutOptions:
 def _storage(capacity: int, spec: DataSpec, setting: str, value: int) -> Storage:
     """`setting` is the one to lower if it would not fit in memory."""
     spaces = spec.chain.frame_space, spec.action_space
-    require_memory(setting, value, capacity * Storage.slot_bytes(*spaces) // value)
+    require_memory(setting, value, capacity * Storage(1, *spaces, 1).step_bytes // value)
     return Storage(capacity, *spaces, spec.num_envs)

@@ -61,7 +61,7 @@ class Sampler(ABC):
     def gather(
         self, size: int, candidates: Callable[[int], np.ndarray]
     ) -> tuple[np.ndarray, Batch]:
-        """The first `size` whole transitions among the candidate slots, and their slots."""
+        """A batch and its slots, from the first candidates that have a next frame and a past."""
         storage, tensor = self.storage, self._tensor
         windows = np.empty((2, size, self.spec.chain.history), np.int64)
         returns, discounts = np.empty((2, size), np.float32)

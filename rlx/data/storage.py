@@ -32,8 +32,12 @@ class Storage:
         self.capacity = capacity
         self.written = 0
         self.columns = {
-            name: np.zeros((capacity, *shape), dtype)
-            for name, (shape, dtype) in self._layout(frame_space, action_space).items()
+            "frames": np.zeros((capacity, *frame_space.shape), frame_space.dtype),
+            "actions": np.zeros((capacity, *(action_space.shape or ())), action_space.dtype),
+            "rewards": np.zeros(capacity, np.float32),
+            "terminal": np.zeros(capacity, np.bool_),
+            "back": np.zeros(capacity, np.int32),  # slots to the previous frame; 0 at a start
+            "onward": np.zeros(capacity, np.int32),  # slots to the next frame; 0 until there is one
         }
         self.frames, self.actions, self.rewards, self.terminal, self.back, self.onward = (
             self.columns.values()
@@ -42,22 +46,6 @@ class Storage:
         """The other columns. Each is made when its first values arrive."""
         self.heads = np.zeros(num_envs, np.int64)
         """The slot of each env's latest frame."""
-
-    @staticmethod
-    def _layout(frame: Box, action: Space[Any]) -> dict[str, tuple[tuple[int, ...], Any]]:
-        return {
-            "frames": (frame.shape, frame.dtype),
-            "actions": (action.shape or (), action.dtype),
-            "rewards": ((), np.float32),
-            "terminal": ((), np.bool_),
-            "back": ((), np.int32),  # slots to the episode's previous frame; 0 at its start
-            "onward": ((), np.int32),  # slots to its next frame; 0 until there is one
-        }
-
-    @classmethod
-    def slot_bytes(cls, frame_space: Box, action_space: Space[Any]) -> int:
-        layout = cls._layout(frame_space, action_space).values()
-        return sum(np.dtype((dtype, shape)).itemsize for shape, dtype in layout)
 
     @property
     def step_bytes(self) -> int:

@@ -2,6 +2,8 @@
 
 import functools
 import hashlib
+import inspect
+import json
 from collections.abc import Callable
 from contextlib import closing
 from typing import Any
@@ -13,10 +15,10 @@ from rlx.envs.batch import FIRST_ENV, EnvBatch
 from rlx.envs.gym_batch import GymBatch
 from rlx.envs.lazy_picture import drawn
 from rlx.envs.spaces import space_from_data
+from rlx.envs.statistics import layers
 from rlx.errors import RlxError
 
 type PythonEnv = gym.Env[Any, Any] | Callable[[], gym.Env[Any, Any]]
-PLAIN = (bool, int, float, str, type(None))
 
 
 class FromPython(gym.Env[Any, Any]):
@@ -24,7 +26,7 @@ class FromPython(gym.Env[Any, Any]):
 
     TARGET = f"{__name__}.FromPython"
 
-    def __init__(self, id: str, digest: str) -> None:
+    def __init__(self, id: str, env_class: str, digest: str) -> None:
         raise RlxError(
             f"This run's env, {id}, came from Python. Pass it again, as in "
             "rlx.resume(RUN, env=...) or rlx.evaluate(RUN, env=...)."
@@ -32,29 +34,29 @@ class FromPython(gym.Env[Any, Any]):
 
 
 def describe_env(source: PythonEnv) -> dict[str, Any]:
-    """Its config node: a name, and a digest of its wrappers and of the arguments that made it."""
+    """Its config node: a name, and a digest of its spaces, its wrappers and their arguments."""
     with closing(python_batch(source, unit_range=False)) as batch:
-        env = batch.first_env
-        spec = env.unwrapped.spec
-        facts: list[Any] = [type(env.unwrapped).__qualname__, batch.stored_spaces()]
-        name = spec.id if spec else type(env.unwrapped).__name__
-        facts += [name, *_plain(spec.kwargs if spec else {}, skip="render_mode")]
-        facts += [env.spec and env.spec.max_episode_steps]
-        while isinstance(env, gym.Wrapper):
-            facts += [type(env).__name__] * (type(env).__module__.partition(".")[0] != "rlx")
-            env = env.env
-        # What an unregistered env was given shows only in attributes named like its arguments.
-        code = getattr(type(env).__init__, "__code__", None)
-        names = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount] if code else ()
-        facts += _plain({key: getattr(env, key, None) for key in names}, skip="render_mode")
-    digest = hashlib.sha256(repr(facts).encode()).hexdigest()[:8]
-    return {"_target_": FromPython.TARGET, "id": name, "digest": f"#{digest}"}
+        env, spec = batch.first_env.unwrapped, batch.first_env.unwrapped.spec
+        facts: list[Any] = [batch.stored_spaces(), _plain(spec.kwargs if spec else {})]
+        for layer in layers(batch.first_env):
+            if not type(layer).__module__.startswith(f"{__package__}.gym_copy"):
+                # Arguments show only in the attributes that are named like them.
+                names = inspect.signature(type(layer)).parameters
+                held = {k: x for k, x in vars(layer).items() if k.lstrip("_") in names}
+                facts += [type(layer).__name__, _plain(held)]
+    node = {
+        "_target_": FromPython.TARGET,
+        "id": spec.id if spec else type(env).__name__,
+        "env_class": f"{type(env).__module__}.{type(env).__qualname__}",
+        "digest": f"#{hashlib.sha256(repr(facts).encode()).hexdigest()[:8]}",
+    }
+    # An object's attributes change as it is played, so it keeps its first description.
+    return vars(source).setdefault("_rlx_node", node) if isinstance(source, gym.Env) else node
 
 
-def _plain(values: dict[str, Any], skip: str) -> list[tuple[str, Any]]:
-    return [
-        item for item in sorted(values.items()) if isinstance(item[1], PLAIN) and item[0] != skip
-    ]
+def _plain(values: dict[str, Any]) -> str:
+    kept = {key: value for key, value in values.items() if key != "render_mode"}
+    return json.dumps(kept, skipkeys=True, default=lambda x: getattr(x, "tolist", str)())
 
 
 def python_batch(source: PythonEnv, unit_range: bool) -> GymBatch:

@@ -17,7 +17,7 @@ from rlx.runs.folder import RunFolder
 from rlx.runs.migrate import FORMAT, migrate
 
 ARRAY = "numpy array"
-"""Marks a tensor that stands for one. NumPy's own pickles do not load with `weights_only`."""
+"""Marks a tensor that was a NumPy array, whose own pickles do not load with `weights_only`."""
 
 
 def save(folder: RunFolder, path: Path, state: dict[str, Any]) -> None:

@@ -71,7 +71,7 @@ def store(path: Path, plan: Plan) -> None:
 
 
 def _is_same_search(record: dict[str, Any], plan: Plan) -> bool:
-    """One that was stored without an identity has its `resolved` config to be known by."""
+    """By its identity; or for a migrated search, which has none, by its command and values."""
     if record["identity"] == plan.identity or "resolved" not in record:
         return record["identity"] == plan.identity
     then, now = tree.values(record["resolved"]), tree.values(plan.base.config)

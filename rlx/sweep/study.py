@@ -21,7 +21,7 @@ UNPRUNED_TRIALS = 3
 SURVIVING_PERCENT = 25
 """A trial goes on while its best evaluation is among this share of the finished trials' ones."""
 HOPELESS_FAILURES = 3
-"""In a row, and the cause is not in their parameters. Twice as many once some trial has worked."""
+"""Failures in a row that stop a search, or twice as many once some trial has worked."""
 
 
 class SharedStudy:

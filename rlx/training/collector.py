@@ -17,6 +17,7 @@ from rlx.envs.rewards import Reward
 from rlx.envs.spaces import action_kind
 from rlx.errors import RlxError, suggest
 from rlx.preprocess import Chain, Observer
+from rlx.training.evaluator import MAX_STEPS
 
 
 class Episode(NamedTuple):
@@ -31,7 +32,9 @@ class Collector:
     """Its methods yield transitions. Store each before taking the next: an env may reuse arrays."""
 
     most_updates: int | None = None
-    """That may come between two calls of `collect`. Simulated envs wait for any number."""
+    """The most updates between two calls of `collect`. Simulated envs wait for any number."""
+    shares_env = False
+    """Whether there is one copy of the env, which evaluation borrows between two episodes."""
     failure: Exception | None = None
     """An error that ended collecting but left the run whole, so it is saved first."""
 
@@ -59,6 +62,12 @@ class Collector:
         until = sampler.next_update(clock)
         while clock.steps < until and not clock.finished:
             yield from self.step(agent, clock)
+            if self.shares_env and self.can_pause():
+                return
+
+    def can_pause(self) -> bool:
+        """Whether an evaluation would cut no episode short, or else one that may never end."""
+        return not self.shares_env or self.action_log.lengths[0] % MAX_STEPS == 0
 
     def step(self, agent: Agent, clock: Clock) -> Iterator[Transition]:
         """Take a step in every env; in fewer, where that would overrun the budget."""

@@ -4,6 +4,7 @@ The loop is the data loader of a Lightning Trainer, and the agent's `training_st
 Collecting and learning alternate in a fixed order, so the same seed gives the same run.
 """
 
+import copy
 import logging
 import time
 import warnings
@@ -51,7 +52,7 @@ class Loop:
             # Sample. `Agent.training_step` takes each batch and updates: see `DQN.update`.
             yield from sampler.batches(clock, self.collector.most_updates)
 
-            due = self.logger.due() or self.validator.due() or any(due() for due in self.pauses)
+            due = self.logger.due() or self.evaluation_due() or any(due() for due in self.pauses)
             if due or self.done() or time.monotonic() > deadline:
                 return
 
@@ -59,23 +60,27 @@ class Loop:
         """One Lightning epoch, which ends with an evaluation."""
         evaluated = False
         while not evaluated:
-            if not (self.validator.due() or self.done()):  # a resumed run may owe an evaluation
+            if not (self.evaluation_due() or self.done()):  # a resumed run may owe an evaluation
                 yield Iteration(self.clock, self.batches())
             if self.logger.due():
                 self.logger.log_training(self.agent, self.collector)
-            # Evaluate, and keep the best policy.
-            if evaluated := self.validator.due():
-                self.store(self.collector.pause())
-                if (scores := self.validator.validate(self.agent)) is not None:
-                    self.logger.log_evaluation(scores)
-                if self.validator.evaluator.envs is self.collector.envs:  # they took turns
-                    self.store(self.collector.start())
-            # Save.
+            if evaluated := self.evaluation_due():
+                self.evaluate()
             if self.checkpointer.due():
                 self.checkpointer.save()
             if self.done():
                 self.agent.trainer.should_stop = True
                 return
+
+    def evaluate(self) -> None:
+        """Score the greedy policy, and keep it if it is the best so far."""
+        collector = self.collector
+        self.store(collector.pause())
+        open_episode = copy.deepcopy(collector.state_dict()) if collector.shares_env else None
+        if (scores := self.validator.validate(self.agent)) is not None:
+            self.logger.log_evaluation(scores)
+        if open_episode:
+            self.store(collector.restore(open_episode))
 
     def run(
         self, callbacks: Sequence[Callback] = (), loggers: Sequence[LightningLogger] = ()
@@ -100,6 +105,9 @@ class Loop:
             ).fit(self.agent, self)
         self.store(self.collector.pause())
         self.checkpointer.save()
+
+    def evaluation_due(self) -> bool:
+        return self.validator.due() and (self.clock.finished or self.collector.can_pause())
 
     def done(self) -> bool:
         return self.clock.finished or self.signals.requested() or bool(self.collector.failure)

@@ -45,6 +45,8 @@ class Validator:
                 ends = self.clock.episodes > 0
                 played = self.evaluator.evaluate(agent.act, "validation", self.episodes, ends)
                 score, cap = float(played.scores.mean()), played.max_steps
+                if played.cut == len(played.scores) and cap != self.best["max_steps"]:
+                    say(f"No episode ended, so each is cut at {cap:,} steps: see eval.max_steps.")
                 if score >= self.best["score"] or self.best["max_steps"] not in (None, cap):
                     self.keep(agent, score, cap)
         except Stopped:

@@ -2,9 +2,10 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Self
+from unittest.mock import patch
 
 from lightning.pytorch.loggers import Logger
 
@@ -33,9 +34,9 @@ class WandbLogger(Logger):
 
     def __enter__(self) -> Self:
         folder, mode = self.folder, self.options["mode"]
-        for path in folder.wandb.glob("offline-run-*"):
-            shutil.rmtree(path)
-        with _environment(WANDB_MODE=mode, WANDB_ERROR_REPORTING="false"):
+        earlier = [*folder.wandb.glob("offline-run-*")]
+        # Only for a while: the program that called rlx may have W&B runs of its own.
+        with patch.dict(os.environ, WANDB_MODE=mode, WANDB_ERROR_REPORTING="false"):
             import wandb  # late: it is slow, and reads the environment as it loads
 
             quiet = wandb.Settings(silent=mode != "online", console="off", x_disable_stats=True)
@@ -58,6 +59,9 @@ class WandbLogger(Logger):
         rows = [as_metrics(name, row) for name in PREFIXES for row in folder.read_table(name)]
         for metrics in sorted(rows, key=lambda metrics: metrics["env_steps"]):
             self.log_metrics(metrics)
+        for path in earlier:
+            if not Path(self._run.dir).is_relative_to(path.resolve()):  # named by the second
+                shutil.rmtree(path)
         return self
 
     def log_metrics(self, metrics: Mapping[str, float], step: int | None = None) -> None:
@@ -81,16 +85,3 @@ class WandbLogger(Logger):
                 summary["video"] = wandb.Video(str(folder.video), format="webm")
         finally:
             self._run.finish(int(kind not in (None, Pruned)))
-
-
-@contextmanager
-def _environment(**variables: str) -> Iterator[None]:
-    """Only for a while: the program that called rlx may have W&B runs of its own."""
-    before = {name: os.environ[name] for name in variables if name in os.environ}
-    os.environ.update(variables)
-    try:
-        yield
-    finally:
-        for name in variables:
-            del os.environ[name]
-        os.environ.update(before)

@@ -91,7 +91,7 @@ def test_the_loss_by_hand():
     agent.network.policy_and_value.bias.data[:] = torch.tensor([math.log(3), 0, 2])
     # Both actions had a chance of a half, so the ratios are 1.5 and 0.5.
     old, advantages, targets = torch.tensor([[math.log(0.5)] * 2, [2, 4], [5, 1]])
-    results = agent.minibatch_loss(torch.zeros(2, 1, 4), torch.arange(2), old, advantages, targets)
+    results = agent.objective(torch.zeros(2, 1, 4), torch.arange(2), old, advantages, targets)
     entropy = stats.entropy([3, 1])
     wanted = -(1.2 * 2 + 0.5 * 4) / 2 + 0.5 * (9 + 1) / 2 - 0.1 * entropy
     divergence = stats.entropy([1, 1], [3, 1])
