@@ -9,7 +9,7 @@ import numpy as np
 
 from rlx.agents.agent import Agent
 from rlx.common.clock import Cadence
-from rlx.common.console import warn
+from rlx.common.console import say, warn
 from rlx.envs.batch import EnvBatch
 from rlx.errors import Diverged, RlxError, Stopped
 from rlx.runs import checkpoint
