@@ -60,7 +60,8 @@ def main(neon_run: str, invaders_run: str, analog_run: str) -> None:
         "Analog Neon: TD3, from pixels": neon(analog_run, "rlx/NeonAnalog-v0"),
     }
     moments = itertools.islice(zip(*games.values(), strict=True), SKIPPED, SKIPPED + FRAMES)
-    frames = [Image.fromarray(np.hstack([*map(labelled, shown, games)])) for shown in moments]
+    strips = (np.hstack([*map(labelled, shown, games, strict=True)]) for shown in moments)
+    frames = map(Image.fromarray, strips)
     first, *rest = (frame.quantize(64, Image.Quantize.FASTOCTREE) for frame in frames)
     first.save(OUT, save_all=True, append_images=rest, duration=1000 / FRAMES_PER_SECOND, loop=0)
 

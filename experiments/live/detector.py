@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rlx.config import hydra_app, world
+from rlx.config import build_env, hydra_app
 from rlx.config.settings import parse
 from rlx.envs.batch import FIRST_ENV
 from rlx.envs.neon import NeonEnv
@@ -28,7 +28,8 @@ NOISE = 0, 0.004, 0.01, 0.1, 0.25
 
 
 def screen_env() -> ScreenEnv:
-    env = world.make_envs(parse(hydra_app.compose(["env=neon_screen", "+env.safety.countdown=0"])))
+    job = hydra_app.compose(["env=neon_screen", "+env.safety.countdown=0"])
+    env = build_env.make_envs(parse(job.config))
     assert isinstance(env, ScreenEnv)
     return env
 

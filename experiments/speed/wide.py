@@ -22,6 +22,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import torch
+from omegaconf import OmegaConf
 from parts import COMMON, Rig, seconds_per_call
 from stopwatch import now
 
@@ -234,7 +235,7 @@ def comparison() -> Iterator[Line]:
             copy = Path(f"runs-{count}", str(number))
             shutil.copytree(model, copy, ignore=shutil.ignore_patterns("*.pt"))
             agent = config["agent"] | {"lr": (1 + number // 5) * 1e-5}
-            RunFolder(copy).write_config(config | {"seed": number % 5, "agent": agent})
+            OmegaConf.save(config | {"seed": number % 5, "agent": agent}, RunFolder(copy).config)
             RunFolder(copy).record.write_text(json.dumps(record | {"id": str(number)}))
         yield command(f"{count} runs, 5 to a setting", "-m", "rlx", "compare", f"runs-{count}")
 

@@ -45,8 +45,9 @@ QUESTIONS = {
 def by_episode(run: RunFolder, name: str) -> Curve:
     """Reward and score as moving averages; epsilon and loss as the run logged them."""
     if name in ("epsilon", "loss"):
-        return column(run.training, "episodes"), column(run.training, name)
-    return column(run.episodes, "episode"), moving_average(column(run.episodes, name), WINDOW)
+        return column(run, "training", "episodes"), column(run, "training", name)
+    values = column(run, "episodes", name)
+    return column(run, "episodes", "episode"), moving_average(values, WINDOW)
 
 
 def recipe(study: Study) -> None:
@@ -65,7 +66,7 @@ def recipe(study: Study) -> None:
             "episodes": f"{np.mean(results(runs, 'episodes')):,.0f}",
             "steps": f"{float(compared[label]['env_steps']):,.0f}",
             "last 100 training episodes": spread(
-                [column(run.episodes, "score")[-WINDOW:].mean() for run in runs]
+                [column(run, "episodes", "score")[-WINDOW:].mean() for run in runs]
             ),
             "score": score_cell(compared[label]),
         }

@@ -1,6 +1,5 @@
 """Turns a study's runs into table cells and plots."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,17 +12,17 @@ from matplotlib.ticker import EngFormatter
 
 from rlx.report.compare.plots import COLOURS, STYLE
 from rlx.runs.folder import RunFolder
-from rlx.runs.table import read_rows
 
 Curve = tuple[np.ndarray, np.ndarray]
 
 
-def column(table: Path, name: str) -> np.ndarray:
-    return np.array([row[name] for row in read_rows(table)])
+def column(run: RunFolder, table: str, name: str) -> np.ndarray:
+    """A gap is NaN, as the loss is before the first update."""
+    return np.array([row.get(name, np.nan) for row in run.read_table(table)])
 
 
 def results(runs: Iterable[RunFolder], key: str) -> list[float]:
-    return [json.loads(run.result.read_bytes())[key] for run in runs]
+    return [run.read_result()[key] for run in runs]
 
 
 def moving_average(values: np.ndarray, window: int) -> np.ndarray:
@@ -49,7 +48,10 @@ def _cell(mean: float, least: float, most: float) -> str:
 
 
 def evaluations(runs: Iterable[RunFolder]) -> list[Curve]:
-    return [(column(r.evaluations, "env_steps"), column(r.evaluations, "score_mean")) for r in runs]
+    return [
+        (column(run, "evaluations", "env_steps"), column(run, "evaluations", "score_mean"))
+        for run in runs
+    ]
 
 
 @contextmanager

@@ -24,7 +24,8 @@ PICTURES = {
 
 def average(run: RunFolder) -> tuple[np.ndarray, np.ndarray]:
     """The paper's measure: the moving average of the training episodes, exploration included."""
-    return column(run.episodes, "env_steps"), moving_average(column(run.episodes, "score"), WINDOW)
+    scores = column(run, "episodes", "score")
+    return column(run, "episodes", "env_steps"), moving_average(scores, WINDOW)
 
 
 def arrival(run: RunFolder) -> tuple[float, float]:
