@@ -16,7 +16,7 @@ from rlx.config import hydra_app
 from rlx.config.build import make_agent
 from rlx.config.build_env import make_chain, make_reward
 from rlx.config.settings import parse
-from rlx.data import DataSpec
+from rlx.data.sampler import DataSpec
 from rlx.envs.gym_batch import GymBatch
 from rlx.runs.folder import RunFolder
 from rlx.training.checkpointer import Checkpointer

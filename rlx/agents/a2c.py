@@ -17,8 +17,7 @@ from rlx.agents.optimizer import GradientStep, OptimizerOptions
 from rlx.common.clock import Clock
 from rlx.common.quantities import NonNegative, Positive
 from rlx.envs.spaces import action_kind
-from rlx.networks.heads import PolicyAndValue
-from rlx.networks.noisy import acting_view
+from rlx.networks.heads import PolicyAndValue, acting_view
 
 HALF_LOG_TAU = math.log(math.tau) / 2
 

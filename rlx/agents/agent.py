@@ -16,7 +16,9 @@ from torch import Tensor, nn
 from rlx.accelerate import Tape, is_recordable
 from rlx.agents.optimizer import GradientStep, Objective, OptimizerOptions
 from rlx.common.clock import Clock
-from rlx.data import Batch, ReplayOptions, RolloutOptions
+from rlx.data.replay import ReplayOptions
+from rlx.data.rollouts import RolloutOptions
+from rlx.data.sampler import Batch
 from rlx.envs.spaces import ActionKind
 from rlx.networks import Encoder
 

@@ -18,8 +18,7 @@ from rlx.agents.target import TargetNetwork, TargetOptions
 from rlx.common.clock import Clock, Schedule
 from rlx.common.quantities import Count, Positive
 from rlx.errors import RlxError
-from rlx.networks.heads import QNetwork
-from rlx.networks.noisy import acting_view
+from rlx.networks.heads import QNetwork, acting_view
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,7 @@ from rlx.agents.target import TargetNetwork, TargetOptions
 from rlx.common.clock import Clock, Schedule
 from rlx.common.quantities import Count, NonNegative, Positive
 from rlx.networks.encoders import encode
-from rlx.networks.heads import ActorAndCritics
-from rlx.networks.noisy import acting_view
+from rlx.networks.heads import ActorAndCritics, acting_view
 
 
 @dataclass(frozen=True)

@@ -33,9 +33,11 @@ def key_of(override: str) -> str:
 
 
 def put(tree: Any, key: str, value: Any) -> None:
-    """Set a key that `leaves` or `nodes` gave."""
+    """Set a dotted key, which may lead into a list, and make any sections that it needs."""
     *parents, last = key.split(".")
     for name in parents:
+        if isinstance(tree, dict) and not isinstance(tree.get(_child(tree, name)), dict | list):
+            tree[name] = {}
         tree = tree[_child(tree, name)]
     tree[_child(tree, last)] = value
 

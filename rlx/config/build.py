@@ -22,11 +22,12 @@ from rlx.config.groups import built_in_groups, built_in_target
 from rlx.config.job import Job
 from rlx.config.settings import Settings, parse
 from rlx.config.validate import arguments, locate
-from rlx.data import DataSpec, ReplayOptions, RolloutOptions
-from rlx.envs.actions import MAX_COMBINATIONS
+from rlx.data.replay import ReplayOptions
+from rlx.data.rollouts import RolloutOptions
+from rlx.data.sampler import DataSpec
 from rlx.envs.batch import EnvBatch, LiveEnv
 from rlx.envs.python_env import PythonEnv
-from rlx.envs.spaces import action_kind
+from rlx.envs.spaces import MAX_COMBINATIONS, action_kind
 from rlx.errors import RlxError
 from rlx.networks import Encoder
 from rlx.preprocess import Chain

@@ -23,7 +23,6 @@ from rlx.envs.batch import LiveEnv
 from rlx.envs.python_env import FromPython
 from rlx.errors import Pruned, Stopped
 from rlx.report import scores, watch
-from rlx.report.curve import plot_curve
 from rlx.runs import checkpoint
 from rlx.runs.folder import RunFolder, write_json
 from rlx.training.loop import Loop
@@ -132,9 +131,9 @@ class Experiment:
             "best_env_steps": policy.env_steps,
             **loop.collector.metrics(),
             **summary,
-            "budget": {key: self.job.stored[key] for key in ("steps", "episodes", "schedule")},
+            "budget": asdict(clock.budget) | {"schedule": asdict(clock.horizon)},
         }
-        plot_curve(self.folder, envs.description, result["random_score"])
+        scores.plot_curve(self.folder, envs.description, result["random_score"])
         write_json(self.folder.result, result)
         say(scores.describe(result))
         # A live game is in the actor's hands; `rlx eval` records it.

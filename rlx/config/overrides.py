@@ -79,16 +79,7 @@ def apply(config: dict[str, Any], overrides: Iterable[Override]) -> dict[str, An
         known = dict(tree.nodes(config)) | dict(tree.leaves(config))
         if key not in known and not (override.is_add() or override.is_force_add()):
             raise unknown_key(key, known)
-        if any(key.startswith(f"{name}.") and isinstance(known[name], list) for name in known):
-            tree.put(config, key, override.value())
-            continue
-        *parents, last = key.split(".")
-        node = config
-        for name in parents:
-            if not isinstance(node.get(name), dict):
-                node[name] = {}
-            node = node[name]
         value = override.value()
-        merges = isinstance(value, dict) and isinstance(node.get(last), dict)
-        node[last] = node[last] | value if merges else value
+        merges = isinstance(value, dict) and isinstance(known.get(key), dict)
+        tree.put(config, key, known[key] | value if merges else value)
     return config

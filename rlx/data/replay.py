@@ -1,22 +1,62 @@
 """Experience replay: uniform, or prioritised (Schaul et al., 2016)."""
 
 import functools
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numba import njit
 from torch import Tensor
 
 from rlx.common.clock import Clock
-from rlx.data.batch import Batch
-from rlx.data.sampler import DataSpec, Sampler
+from rlx.common.quantities import Count, Fraction, Natural, Positive
+from rlx.data.sampler import Batch, DataSpec, Sampler
 from rlx.data.storage import Storage
-
-if TYPE_CHECKING:
-    from rlx.data.options import ReplayOptions
+from rlx.errors import RlxError
 
 SMALLEST_ERROR = 1e-6
 """Keeps a transition that is predicted perfectly from never being drawn again."""
+
+
+@dataclass(frozen=True)
+class Priorities:
+    exponent: Fraction  # alpha: 0 is uniform, 1 is proportional to the error
+    correction: Fraction  # beta at the start; it rises to 1 over the budget
+
+
+@dataclass(frozen=True)
+class ReplayOptions:
+    """Off policy: batches are drawn from all that the replay holds."""
+
+    batch_size: Count
+    gamma: Fraction
+    n_step: Count
+    warmup: Natural  # steps before the first update
+    steps_per_update: Positive
+    prioritised: bool
+    priorities: Priorities
+
+    def first_update(self) -> tuple[str, int]:
+        """The option that counts the steps before it, and its value."""
+        return "warmup", self.warmup
+
+    def unused_settings(self) -> dict[str, str]:
+        return {} if self.prioritised else {"agent.priorities": "agent.prioritised is false"}
+
+    def make_sampler(self, capacity: int, spec: DataSpec, rng: np.random.Generator) -> Sampler:
+        if self.batch_size > capacity:
+            raise RlxError(
+                f"agent.batch_size={self.batch_size} is larger than replay.capacity={capacity}. "
+                "Lower the one or raise the other."
+            )
+        # Each round of the envs writes up to two frames apiece: one that ends, one that begins.
+        if capacity < (least := 2 * spec.num_envs * (spec.chain.history + 1)):
+            raise RlxError(
+                f"replay.capacity={capacity} cannot hold a step of each of {spec.num_envs} envs. "
+                f"Use at least {least}, or lower num_envs."
+            )
+        storage = spec.make_storage(capacity, "replay.capacity", capacity)
+        return (PrioritisedReplay if self.prioritised else Replay)(storage, spec, self, rng)
 
 
 class Replay(Sampler):

@@ -1,16 +1,34 @@
 """Sampling for an on-policy agent: every transition once, as soon as there are enough."""
 
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from rlx.common.clock import Clock
-from rlx.data.batch import Batch
-from rlx.data.sampler import DataSpec, Sampler
+from rlx.common.quantities import Count, Fraction
+from rlx.data.sampler import Batch, DataSpec, Sampler
 from rlx.data.storage import Storage
 
-if TYPE_CHECKING:
-    from rlx.data.options import RolloutOptions
+
+@dataclass(frozen=True)
+class RolloutOptions:
+    """On policy: a batch is the latest `batch_size` steps, summed over the envs."""
+
+    batch_size: Count
+    gamma: Fraction
+    n_step: Count
+
+    def first_update(self) -> tuple[str, int]:
+        return "batch_size", self.batch_size
+
+    def unused_settings(self) -> dict[str, str]:
+        return {"replay.capacity": "this agent learns from its latest steps only"}
+
+    def make_sampler(self, capacity: int, spec: DataSpec, rng: np.random.Generator) -> Sampler:
+        # Half holds a rollout, even of one-step episodes, and half keeps its past frames.
+        needed = 4 * (self.batch_size + spec.num_envs * spec.chain.history)
+        return Rollouts(spec.make_storage(needed, "agent.batch_size", self.batch_size), spec, self)
 
 
 class Rollouts(Sampler):

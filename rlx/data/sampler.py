@@ -1,4 +1,4 @@
-"""What all samplers share: turning the storage's slots into a batch."""
+"""The batch that an agent learns from, and what all samplers share to make one."""
 
 import math
 from abc import ABC, abstractmethod
@@ -8,13 +8,41 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from gymnasium.spaces import Space
+from torch import Tensor
 
 from rlx.common.clock import Clock
-from rlx.data.batch import Batch, Sequences
+from rlx.common.memory import require_memory
 from rlx.data.storage import Storage
 from rlx.data.tracing import follow_links, trace
 from rlx.errors import RlxError
 from rlx.preprocess import Chain
+
+
+class Sequences(NamedTuple):
+    """The steps from each of a batch's states on. Step 0 is the batch's own action."""
+
+    actions: Tensor  # [batch, length, *action]
+    rewards: Tensor  # [batch, length]
+    next_states: Tensor  # [batch, length, time, *frame]: the state after each step
+    valid: Tensor  # bool [batch, length]: false past the episode's end, where the last step repeats
+    extras: dict[str, Tensor]  # [batch, length, ...] each
+
+
+class Batch(NamedTuple):
+    states: Tensor  # [2 * batch, time, *frame]: all the states, then all the next states
+    actions: Tensor  # [batch, *action]
+    returns: Tensor  # [batch]: the discounted rewards of up to n steps
+    discounts: Tensor  # [batch]: the weight of the next state's value; 0 after a real ending
+    extras: dict[str, Tensor]  # [batch, ...] each: the agent's own, and its `info_fields`
+    sequences: Sequences | None = None  # for an agent with a `sequence_length`
+    successors: Tensor | None = None  # [batch], in a rollout: where each one's next step is, or -1
+    weights: Tensor | None = None  # [batch], from a prioritised replay
+    prioritise: Callable[[Tensor], None] | None = None  # takes each sample's absolute error
+
+    def mean(self, losses: Tensor) -> Tensor:
+        """Of each sample's loss, with the bias of a prioritised draw undone."""
+        return (losses if self.weights is None else losses * self.weights).mean()
+
 
 PATIENCE = 10_000
 """Draws in a row that may come up empty before sampling gives up."""
@@ -28,6 +56,12 @@ class DataSpec(NamedTuple):
     num_envs: int
     device: torch.device
     sequence_length: int = 0
+
+    def make_storage(self, capacity: int, setting: str, value: int) -> Storage:
+        """`setting` is the one to lower if it would not fit in memory."""
+        spaces = self.chain.frame_space, self.action_space
+        require_memory(setting, value, capacity * Storage(1, *spaces, 1).step_bytes // value)
+        return Storage(capacity, *spaces, self.num_envs)
 
 
 class Sampler(ABC):

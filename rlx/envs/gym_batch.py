@@ -11,13 +11,11 @@ import gymnasium as gym
 import numpy as np
 
 from rlx.common.seeding import global_seed
-from rlx.envs import probe
-from rlx.envs.actions import translate
 from rlx.envs.batch import EnvBatch, Indices, Outcome
 from rlx.envs.checks import as_number
-from rlx.envs.gym_copy import GymCopy
+from rlx.envs.gym_copy import GymCopy, share_a_world, trace
 from rlx.envs.lazy_picture import drawn
-from rlx.envs.spaces import is_picture, space_as_data
+from rlx.envs.spaces import is_picture, space_as_data, translate
 from rlx.envs.statistics import Statistics
 from rlx.errors import RlxError
 
@@ -128,13 +126,13 @@ class GymBatch(EnvBatch):
     @functools.cached_property
     def _probed(self) -> str | None:
         with self.frozen(), global_seed(0):
-            alone = probe.trace(self._copies[0])
+            alone = trace(self._copies[0])
             try:
                 second = self._new_copy()
             except Exception as error:
                 return f"a second copy cannot be made ({type(error).__name__}: {error})"
             try:
-                shared = probe.share_a_world(self._copies[0], second, alone)
+                shared = share_a_world(self._copies[0], second, alone)
                 reason = "its copies share one world" if shared else None
             except RlxError:
                 raise

@@ -1,7 +1,9 @@
-"""One copy of a Gymnasium env, with its results checked and its score kept."""
+"""One copy of a Gymnasium env, checked and scored, and a test of whether two can play at once."""
 
+import copy
+import pickle
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -10,8 +12,10 @@ import numpy as np
 from gymnasium.spaces import Box, Dict
 from gymnasium.wrappers import ClipReward, TransformReward
 
+from rlx.common.seeding import global_seed
 from rlx.envs.checks import as_number, as_observation, old_api, raised_by_user
-from rlx.envs.spaces import has_fixed_size
+from rlx.envs.lazy_picture import drawn
+from rlx.envs.spaces import has_fixed_size, translate
 from rlx.envs.statistics import layers
 from rlx.errors import RlxError
 
@@ -126,3 +130,49 @@ class _RewardSum(gym.Wrapper[Any, Any, Any, Any]):
         """The sum since the last call."""
         total, self._sum = self._sum, 0.0
         return total
+
+
+STEPS = 8
+ROUNDS = 5
+"""Of the test. Each makes it four times less likely to mistake an env that ignores its seed."""
+
+
+def share_a_world(first: GymCopy, second: GymCopy, alone: tuple[Any, Any]) -> bool:
+    """Whether `first` always repeats its `trace` alone, and never does while `second` plays.
+
+    An env that ignores its seed repeats no observations, but may still end at the same steps.
+    """
+    suspect = {0, 1}
+    for _ in range(ROUNDS):
+        for other in (second, None):
+            again = trace(first, other)
+            suspect = {part for part in suspect if (again[part] == alone[part]) == (other is None)}
+            if not suspect:
+                return False
+    return True
+
+
+def trace(env: GymCopy, other: GymCopy | None = None) -> tuple[Any, Any]:
+    """What a fixed list of seeds and actions gives: all results, and the episodes' ends alone."""
+    playing, disturbing = _play(env, 0), _play(other, STEPS + 1) if other else None
+    results, ends = [], []
+    for time in range(STEPS + 1):
+        with global_seed(time):  # so that copies may draw from the global streams
+            reward, over = next(playing)
+            results.append(pickle.dumps((drawn(env.observation), reward)))
+            ends.append(over)
+            if disturbing:
+                next(disturbing)
+    return results, ends
+
+
+def _play(env: GymCopy, seed: int) -> Iterator[tuple[float, bool]]:
+    """One reset or one step at a time."""
+    actions, to_native = translate(copy.deepcopy(env.env.action_space), unit_range=True)
+    actions.seed(seed)
+    while True:
+        env.reset(seed := seed + 1)
+        yield 0, (over := False)
+        while not over:
+            reward, terminated, truncated, _ = env.step(to_native(actions.sample()))
+            yield reward, (over := terminated or truncated)

@@ -13,7 +13,7 @@ import torch
 from rlx.agents.agent import Agent
 from rlx.common.clock import Clock
 from rlx.common.tree import within
-from rlx.data import Sampler
+from rlx.data.sampler import Sampler
 from rlx.errors import RlxError
 from rlx.runs import checkpoint
 from rlx.runs.folder import RunFolder

@@ -10,8 +10,8 @@ from gymnasium.spaces import flatten
 from rlx.agents.agent import Agent
 from rlx.common.clock import Clock
 from rlx.common.seeding import episode_seeds, stream
-from rlx.data import Sampler, Transition
-from rlx.data.storage import BUILT_IN
+from rlx.data.sampler import Sampler
+from rlx.data.storage import BUILT_IN, Transition
 from rlx.envs.batch import EnvBatch, Indices, Outcome
 from rlx.envs.rewards import Reward
 from rlx.envs.spaces import action_kind

@@ -18,11 +18,11 @@ from lightning.pytorch.plugins.environments import LightningEnvironment
 
 from rlx.agents.agent import Agent, Iteration
 from rlx.common.clock import Clock
-from rlx.data import Batch, Sampler, Transition
+from rlx.data.sampler import Batch, Sampler
+from rlx.data.storage import Transition
 from rlx.training.checkpointer import Checkpointer
 from rlx.training.collector import Collector
-from rlx.training.logger import Logger
-from rlx.training.progress import Progress
+from rlx.training.logger import Logger, Progress
 from rlx.training.signals import StopSignals
 from rlx.training.validator import Validator
 

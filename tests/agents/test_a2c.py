@@ -8,7 +8,7 @@ import torch
 from gymnasium.spaces import Box, Discrete
 from scipy import stats
 
-from rlx.data import Batch
+from rlx.data.sampler import Batch
 from tests.toys import Static, assemble, assert_taping_changes_nothing, clock_at, collect, train
 
 THREE_TO_ONE = [[math.log(3), 0, 2], [0, 0, 4]]  # each state's logits or means, then its value

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from rlx.agents.agent import Batch, Iteration
-from rlx.data import Sequences
+from rlx.data.sampler import Sequences
 from rlx.errors import RlxError
 from tests.toys import Static, assemble, clock_at, pictures
 

@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch import nn
 
-from rlx.networks.noisy import NoisyLinear, acting_view
+from rlx.networks.heads import NoisyLinear, acting_view
 
 
 @pytest.fixture(autouse=True)

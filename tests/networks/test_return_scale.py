@@ -2,7 +2,7 @@ import pytest
 import torch
 from gymnasium.spaces import Box
 
-from rlx.data import Batch
+from rlx.data.sampler import Batch
 from rlx.networks.normalise import ReturnScale
 from tests.toys import Static, assemble, clock_at
 

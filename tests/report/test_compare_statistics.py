@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from rlx.report.compare.statistics import Verdict, duel, iqm, iqm_interval
+from rlx.report.compare.sections import Verdict, duel, iqm, iqm_interval
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,7 @@
 import numpy as np
 import pygame
 
-from rlx.games.neon.drawing import draw, frame_size
-from rlx.games.neon.game_over import lettering
+from rlx.games.neon.drawing import draw, frame_size, lettering
 from rlx.games.neon.rules import (
     FIRST_WALL_SECONDS,
     MEAN_STEP_SECONDS,

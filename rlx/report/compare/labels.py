@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from rlx.common.tree import within
-from rlx.report.compare.runs import SavedRun
-from rlx.report.compare.settings import STEP_ORDER, Texts, differing
+from rlx.report.compare.runs import STEP_ORDER, SavedRun, Texts, differing
 
 _PRESETS = ("experiment", "env")
 """The groups that set keys outside their own node. Each may choose the groups after it."""

@@ -11,8 +11,7 @@ from markupsafe import Markup
 from rlx.common.console import count, printable, score_text
 from rlx.report.compare.plots import COLOURS, GREY, Axis, plot_curves
 from rlx.report.compare.runs import Found
-from rlx.report.compare.sections import Section
-from rlx.report.compare.statistics import SEEDS_FOR_INTERVAL, SEEDS_TO_TELL, duel
+from rlx.report.compare.sections import SEEDS_FOR_INTERVAL, SEEDS_TO_TELL, Section, duel
 
 OPENING = "<!doctype html>\n<!-- Written by rlx compare. -->"
 OPEN_ROWS = 10

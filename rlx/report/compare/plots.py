@@ -14,8 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from rlx.report.compare.runs import SavedRun
-from rlx.report.compare.sections import Section, Setting
-from rlx.report.compare.statistics import iqm, iqm_interval
+from rlx.report.compare.sections import Section, Setting, iqm, iqm_interval
 
 MOST_POINTS = 100
 

@@ -16,7 +16,7 @@ from torch import nn
 
 from rlx.agents.agent import Agent
 from rlx.common.clock import Clock
-from rlx.data import Transition
+from rlx.data.storage import Transition
 from rlx.envs.batch import LiveEnv
 from rlx.errors import RlxError, Stopped
 from rlx.report.scores import Evaluation

@@ -9,7 +9,8 @@ from typing import Any
 from rlx.agents.agent import Agent
 from rlx.common.clock import Clock
 from rlx.common.seeding import Purpose
-from rlx.data import Sampler, Transition
+from rlx.data.sampler import Sampler
+from rlx.data.storage import Transition
 from rlx.envs.batch import LiveEnv
 from rlx.errors import RlxError, Stopped
 from rlx.preprocess import Chain
