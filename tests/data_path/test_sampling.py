@@ -12,9 +12,10 @@ from gymnasium.spaces import Box, Discrete
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rlx.data import DataSpec, ReplayOptions, RolloutOptions, Storage, Transition
-from rlx.data.options import Priorities
-from rlx.data.replay import PrioritisedReplay, Replay
+from rlx.data.replay import Priorities, PrioritisedReplay, Replay, ReplayOptions
+from rlx.data.rollouts import RolloutOptions
+from rlx.data.sampler import DataSpec
+from rlx.data.storage import Storage, Transition
 from rlx.errors import RlxError
 from rlx.preprocess import Chain, Stack
 from tests.toys import clock_at
