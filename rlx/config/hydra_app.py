@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -14,16 +15,17 @@ import hydra
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.types import Override
-from hydra.errors import HydraException
+from hydra.errors import HydraException, MissingConfigException
 from hydra.types import RunMode
 from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
-from rlx.config import complaints, overrides, sources, tuned
+from rlx.common import tree
+from rlx.config import overrides, sources, tuned
 from rlx.config.groups import built_in_groups
 from rlx.config.job import Job
 from rlx.config.sweeper import Launcher
-from rlx.errors import RlxError
+from rlx.errors import RlxError, needs_extra, suggest
 
 ALLOWED_TARGETS = ("hydra_plugins.*",)
 """What Hydra itself may build from a config. rlx builds its own parts, and checks their classes."""
@@ -167,8 +169,38 @@ def _reading(command: Command) -> Iterator[sources.Reading]:
         with sources.reading(command.config_dir) as reading:
             yield reading
     except (HydraException, OmegaConfBaseException) as error:
+        raise _explain(error, command) from error
 
-        def plain(lines: list[str]) -> dict[str, Any]:
-            return compose(command.having(lines), allow_tuned=True).template
 
-        raise complaints.translate(error, command.overrides, plain) from error
+def _explain(error: Exception, command: Command) -> RlxError:
+    """Hydra's error as a short message with a remedy."""
+    for line in command.overrides:
+        overrides.parse(line)  # raises if the syntax is the trouble
+    text = str(error).strip() or str(error.__cause__)
+    if isinstance(error, MissingConfigException) and error.options:
+        return _unknown_choice(str(error.missing_cfg_file), list(error.options))
+    if misspelt := re.match(r"Could not override '([^']+)'\.\s+To append", text):
+        if misspelt[1] == "env.id":
+            return RlxError("env.id needs env=gym, or env=atari for an Atari game.")
+        groups = built_in_groups()
+        choices = [s for s in command.overrides if re.fullmatch(rf"({'|'.join(groups)})=\w+", s)]
+        known = dict(tree.nodes(compose(command.having(choices), allow_tuned=True).template))
+        return overrides.unknown_key(misspelt[1], {*known, *groups, *overrides.FOLDER_KEYS})
+    if "Ambiguous value" in text:
+        return RlxError(
+            f"{text.splitlines()[0]}. A comma makes a list: to run each value in turn, add -m. "
+            "Write one number as 10000 or 0.001."
+        )
+    if "does not support sweep type" in text:
+        return RlxError("A grid needs a list of values. To search an interval, add sweep=optuna.")
+    text = re.split(r"\n\s*(?:Config search path|object_type|See https)", text)[0]
+    return RlxError(" ".join(text.split()))
+
+
+def _unknown_choice(path: str, options: list[str]) -> RlxError:
+    group, _, name = path.rpartition("/")
+    if name.startswith("submitit"):
+        return RlxError(f"{name} {needs_extra('slurm')}")
+    if group == "env" and re.search(r"-v\d+$", name):
+        return RlxError(f"There is no env={name}. For Gymnasium's, write env=gym env.id={name}.")
+    return RlxError(f"There is no {group}={name}. {suggest(name, options)}")

@@ -86,10 +86,11 @@ def table(_: Any, path: Path) -> list[dict[str, float]]:
         names, *cells = csv.reader([header.lower(), *lines], delimiter=delimiter)
         if cells and len(cells[-1]) < len(names):  # a killed run may have left half a line
             cells.pop()
-        rows = [
-            {n.strip(): _number(cell) for n, cell in zip(names, row, strict=True) if cell}
-            for row in cells
-        ]
+        rows: list[dict[str, float]] = [{} for _ in cells]
+        for name, *column in zip(map(str.strip, names), *cells, strict=True):
+            if any(re.match(r"\s*-?\d", cell) for cell in column):  # else it is someone's notes
+                for row, cell in zip(rows, column, strict=True):
+                    row |= {name: _number(name, cell)} if cell else {}
         return sorted(rows, key=lambda row: (row["env_steps"], row.get("episode", 0)))
     except (ValueError, KeyError, csv.Error) as error:
         raise RlxError(
@@ -97,7 +98,10 @@ def table(_: Any, path: Path) -> list[dict[str, float]]:
         ) from error
 
 
-def _number(cell: str) -> float:
+def _number(name: str, cell: str) -> float:
+    is_count = name in ("env_steps", "episode", "episodes", "length", "updates")
+    if is_count and re.fullmatch(r"\d{1,3}([,.\s]\d{3})+", cell):
+        cell = re.sub(r"\D", "", cell)
     return int(cell) if cell.isdigit() else float(cell.replace(",", "."))
 
 

@@ -1,6 +1,7 @@
 """What a run has earned is never lost, and what is secret is never stored."""
 
 import csv
+import re
 import shutil
 import signal
 from contextlib import chdir
@@ -87,6 +88,7 @@ SAVED = {
     "deleted": None,
     "sorted": sort_downwards,
     "semicolons": localise,
+    "with notes": lambda text: text.replace("\n", ",seen\n"),
     "capitals": capitalise,
     "no final newline": str.rstrip,
 }
@@ -241,3 +243,17 @@ def test_a_resumed_run_has_one_whole_history_in_wandb(rlx):
     for table, key in (("training.csv", "train/updates"), ("evaluations.csv", "eval/score_mean")):
         sent = [row["env_steps"] for row in history if key in row]
         assert sent == [int(row["env_steps"]) for row in rows(f"run/{table}")]
+
+
+@pytest.mark.parametrize("separator", [",", ".", "\N{NO-BREAK SPACE}"])
+def test_an_old_runs_steps_may_have_thousands_separators(rlx, separator):
+    run = shutil.copytree(ROOT / "tests/data/format-1/dqn-pixels-finished", Path("run"))
+    rlx("compare", run, "--out", "clean")
+    table = run / "evaluations.csv"
+    text, changes = re.subn(r"(?m)^(\d)(\d{3}),", rf'"\1{separator}\2",', table.read_text())
+    table.write_text(text)
+    rlx("compare", run, "--out", "saved")
+    assert (
+        changes
+        and len({Path(out, "comparison.html").read_text() for out in ("clean", "saved")}) == 1
+    )
