@@ -53,7 +53,3 @@ ROLES = {  # a key has the role of the first entry that covers it
 def role(key: str) -> Role:
     """All other settings concern learning."""
     return next((ROLES[section] for section in ROLES if within(key, [section])), Role.LEARNING)
-
-
-def keys_with(roles: Role) -> list[str]:
-    return [key for key in ROLES if ROLES[key] in roles]

@@ -1,7 +1,9 @@
 """`search.json` and `best.yaml`, which freeze a search: neither ever sees later defaults."""
 
+import copy
 import dataclasses
 import glob
+import math
 import shlex
 from pathlib import Path
 from typing import Any
@@ -18,7 +20,7 @@ from rlx.config.trust import risks
 from rlx.errors import RlxError
 from rlx.runs.folder import write_json
 from rlx.runs.migrate import FORMAT, read_search
-from rlx.runs.roles import Role, keys_with
+from rlx.runs.roles import ROLES, Role
 from rlx.sweep.plan import Plan, given_values, matters
 
 NAME = "search.json"
@@ -67,7 +69,10 @@ def store(path: Path, plan: Plan) -> None:
         record |= {"identity": plan.identity, "code": plan.code, "variants": variants}
         record |= {"seeds": plan.settings.seeds, "prune": plan.settings.prune}
         record |= {"fixed": plan.fixed, "ranges": plan.ranges}
-        write_json(file, record | {"format": FORMAT, "rlx": __version__}, allow_nan=True)
+        for key, value in list(tree.leaves(record := copy.deepcopy(record))):
+            if isinstance(value, float) and not math.isfinite(value):  # which JSON cannot hold
+                tree.put(record, key, f"${{product:{value},1}}")
+        write_json(file, record | {"format": FORMAT, "rlx": __version__})
 
 
 def _is_same_search(record: dict[str, Any], plan: Plan) -> bool:
@@ -96,7 +101,7 @@ def _frozen(record: dict[str, Any], plan: Plan, file: Path) -> Plan:
             job = _as_it_would_have_been(plan.variants[name], plan.base, record["resolved"])
         else:
             continue  # a default range has gained a choice since
-        for key in keys_with(Role.INCIDENTAL):
+        for key in (key for key in ROLES if ROLES[key] in Role.INCIDENTAL):
             tree.put(job.template, key, dict(tree.nodes(plan.base.template))[key])
         for key, value in risks(job.template).items():
             if (key, value) not in allowed:
