@@ -122,9 +122,10 @@ class Interrupt(Callback):
 
 
 def test_ctrl_c_saves_and_then_interrupts():
+    handler = signal.getsignal(signal.SIGINT)
     with pytest.raises(KeyboardInterrupt):
         train(callbacks=[Interrupt()], run_dir="cut")
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGINT) is handler
     assert_same_run(api.resume("cut").folder, train().folder)
 
 
