@@ -1,6 +1,5 @@
 """Runs what the README and the manual tell their reader to run, at small sizes."""
 
-import importlib.util
 import itertools
 import re
 import shlex
@@ -12,7 +11,7 @@ import pytest
 from rlx.cli.help import COMMANDS, help_text
 from rlx.games.window import Window
 from rlx.sweep import preflight
-from tests.commands import QUICK, ROOT, count_lines, read_json, read_rows, unavailable
+from tests.commands import QUICK, ROOT, count_lines, read_json, read_rows, require_modules_for
 from tests.screen.conftest import display, no_desktop, toy, x_server  # noqa: F401
 
 PAGES = {
@@ -88,8 +87,7 @@ def reader(rlx, finished_run, monkeypatch):
 @pytest.mark.parametrize(("page", "block"), list(cases()))
 def test_each_block_of_commands_works_in_order(reader, request, monkeypatch, page, block):
     save_files(page)
-    if "env=atari" in str(block) and not importlib.util.find_spec("ale_py"):
-        unavailable("ale_py is not installed")
+    require_modules_for(*itertools.chain(*block))
     if "racer" in str(block):
         request.getfixturevalue("toy")("--state", "play", "--life", 5, "--lamp", "Left")
     elif "neon_screen" in str(block):
