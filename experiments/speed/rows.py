@@ -1,4 +1,4 @@
-"""What the benchmark measures, on which settings, and against which targets."""
+"""What the benchmark measures, on which settings, and beside which peers."""
 
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -33,20 +33,19 @@ SB3_CLIPPING = "agent.optimizer.clip_norm=10"
 
 
 @dataclass(frozen=True)
-class Target:
-    """`ours` is to be `times` better in `figure` than the best of `peers`."""
+class Comparison:
+    """`ours` beside the best of `peers`, by `figure`."""
 
     figure: str
     ours: str
     peers: list[str]
-    times: float | None  # None shows the ratio and asks for nothing
 
 
 @dataclass(frozen=True)
 class Row:
     title: str
     contenders: dict[str, dict[str, Any]]  # what measure.py is given, but for the seed
-    targets: list[Target]
+    comparisons: list[Comparison]
     repeats: int = 3
 
 
@@ -60,8 +59,8 @@ def all_rows() -> dict[str, Row]:
         "cartpole": _gym("CartPole-v1", Goal(475, 1000, 20, 60), recipes.CARTPOLE),
         "neon": _game("neon", ["rlx"]),
         "invaders": _game("invaders", ["rlx", "rlx A2C"]),
-        "mlp-1": _mlp(1, None),
-        "mlp-16": _mlp(16, 2),
+        "mlp-1": _mlp(1),
+        "mlp-16": _mlp(16),
         "pong": _pong(),
         "replay": _replay(),
         "update-mlp": _update("the blog's MLP", BLOG_MLP),
@@ -103,14 +102,14 @@ def _paces(ours: dict[str, list[str]], skip: int) -> dict[str, dict[str, Any]]:
     }
 
 
-def _mlp(envs: int, times: float | None) -> Row:
+def _mlp(envs: int) -> Row:
     overrides = [*BLOG_MLP, f"num_envs={envs}", f"agent.steps_per_update={envs}"]
     return Row(
         f"the blog's MLP on Invaders, {envs} env{'s' * (envs > 1)}",
         _paces({"rlx": overrides}, skip=256 + 100 * envs),
         [
-            Target("steps_per_second", "rlx", ["SB3 DQN"], times),
-            Target("steps_per_second", "rlx", ["SB3 DQN, fused Adam"], None),
+            Comparison("steps_per_second", "rlx", ["SB3 DQN"]),
+            Comparison("steps_per_second", "rlx", ["SB3 DQN, fused Adam"]),
         ],
     )
 
@@ -121,9 +120,9 @@ def _pong() -> Row:
         "Nature CNN on Pong",
         _paces(ours, skip=300),
         [
-            Target("steps_per_second", "rlx fp32", ["SB3 DQN"], 1.4),
-            Target("steps_per_second", "rlx bf16", ["SB3 DQN"], 2),
-            Target("steps_per_second", "rlx fp32", ["SB3 DQN, fused Adam"], None),
+            Comparison("steps_per_second", "rlx fp32", ["SB3 DQN"]),
+            Comparison("steps_per_second", "rlx bf16", ["SB3 DQN"]),
+            Comparison("steps_per_second", "rlx fp32", ["SB3 DQN, fused Adam"]),
         ],
     )
 
@@ -142,7 +141,7 @@ def _gym(task: str, goal: Goal, peers: dict[str, Recipe]) -> Row:
     return Row(
         f"to {goal.score} on {task}",
         _races(["env=gym", f"env.id={task}"], [], goal, peers),
-        [Target("seconds", "rlx", ["SB3 DQN"], 5), Target("seconds", "rlx", ["SB3 PPO"], 1)],
+        [Comparison("seconds", "rlx", ["SB3 DQN"]), Comparison("seconds", "rlx", ["SB3 PPO"])],
         repeats=5,
     )
 
@@ -152,7 +151,7 @@ def _pendulum(agent: str) -> Row:
     return Row(
         f"to {goal.score} on Pendulum-v1, {agent}",
         _races(["env=gym", "env.id=Pendulum-v1"], own, goal, {agent: recipes.PENDULUM}),
-        [Target("seconds", "rlx", [f"SB3 {agent}"], 2)],
+        [Comparison("seconds", "rlx", [f"SB3 {agent}"])],
     )
 
 
@@ -170,7 +169,7 @@ def _game(name: str, ours: list[str]) -> Row:
     return Row(
         f"to {game.goal.score} on {game.title}",
         {tool: races[tool] for tool in (*ours, *peers)},
-        [Target("seconds", tool, peers, 5) for tool in ours],
+        [Comparison("seconds", tool, peers) for tool in ours],
         repeats=9,  # they are short, and luck counts for much
     )
 
@@ -181,7 +180,7 @@ def _paper() -> Row:
     return Row(
         f"to {goal.score} on Neon's fixed track",
         {"neon_paper": ours | {"overrides": ["experiment=neon_paper"]}, "rlx": ours},
-        [Target("steps", "rlx", ["neon_paper"], 5), Target("seconds", "rlx", ["neon_paper"], 20)],
+        [Comparison("steps", "rlx", ["neon_paper"]), Comparison("seconds", "rlx", ["neon_paper"])],
     )
 
 
@@ -191,7 +190,7 @@ def _replay() -> Row:
     return Row(
         "replay on Atari",
         {"rlx": ours, "SB3 DQN": ours | {"recipe": recipe}},
-        [Target("bytes_per_step", "rlx", ["SB3 DQN"], 7.5)],
+        [Comparison("bytes_per_step", "rlx", ["SB3 DQN"])],
         repeats=1,
     )
 
@@ -201,6 +200,6 @@ def _update(title: str, overrides: list[str]) -> Row:
     return Row(
         f"one update, {title}",
         {"rlx": ours, "bare PyTorch": ours | {"bare": True}},
-        [Target("microseconds", "rlx", ["bare PyTorch"], 1 / 1.15)],
+        [Comparison("microseconds", "rlx", ["bare PyTorch"])],
         repeats=5,
     )

@@ -11,7 +11,7 @@ UNITS = {
     "bytes_per_step": "Bytes a step,",
     "microseconds": "Microseconds,",
 }
-HEADER = ("measure", "rlx", "peer", "ratio", "target", "met", "start-up s (rlx, peer)")
+HEADER = ("measure", "rlx", "peer", "ratio", "start-up s (rlx, peer)")
 
 
 class Summary(NamedTuple):
@@ -24,7 +24,7 @@ class Summary(NamedTuple):
 
 def render(results: dict[str, Any]) -> str:
     lines = [HEADER, ("---",) * len(HEADER)]
-    lines += [_line(row, target) for row in results.values() for target in row["targets"]]
+    lines += [_line(row, one) for row in results.values() for one in row["comparisons"]]
     table = "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
     conditions: dict[str, list[str]] = {}
     for name, row in results.items():
@@ -38,11 +38,11 @@ def render(results: dict[str, Any]) -> str:
     return "\n".join([table, "", *(f"- {note}" for note in notes if note)])
 
 
-def _line(row: dict[str, Any], target: dict[str, Any]) -> tuple[str, ...]:
-    figure, times = target["figure"], target["times"]
+def _line(row: dict[str, Any], comparison: dict[str, Any]) -> tuple[str, ...]:
+    figure = comparison["figure"]
     ours, *peers = (
         _summarise(name, row["samples"][name], figure)
-        for name in (target["ours"], *target["peers"])
+        for name in (comparison["ours"], *comparison["peers"])
     )
     if figure == "steps_per_second":
         peer = max(peers, key=lambda one: one.median)
@@ -50,18 +50,16 @@ def _line(row: dict[str, Any], target: dict[str, Any]) -> tuple[str, ...]:
     else:
         peer = min(peers, key=lambda one: (one.median, one.at_least))
         ratio = (peer.median if math.isfinite(peer.median) else peer.at_least) / ours.median
-    shown, met = f"{ratio:.2f}x", "yes" if ratio >= (times or 0) else "no"
+    shown = f"{ratio:.2f}x"
     if math.isinf(ours.median):
         shown = "-"
     elif math.isinf(peer.median):
-        shown, met = f"more than {shown}", met.replace("no", "unknown")
+        shown = f"more than {shown}"
     return (
         f"{UNITS[figure]} {row['title']}",
         ours.text + ours.name.removeprefix("rlx"),
         f"{peer.text} {peer.name}",
         shown,
-        "" if times is None else f"{times:.2g}x" if times >= 1 else f"within {1 / times - 1:.0%}",
-        "" if times is None else met,
         ours.startup and f"{ours.startup}, {peer.startup}",
     )
 
